@@ -1,0 +1,1 @@
+"""Flow tests and replay."""

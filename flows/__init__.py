@@ -1,0 +1,1 @@
+"""The flow language: its engine, its steps, and stored versions."""

@@ -1,0 +1,10 @@
+"""`litebot X` and `python manage.py X`."""
+
+import os
+
+from django.core.management import execute_from_command_line
+
+
+def main() -> None:
+    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "litebot.settings")
+    execute_from_command_line()

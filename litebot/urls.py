@@ -1,0 +1,19 @@
+from django.contrib import admin
+from django.urls import include, path
+
+APPLICATIONS = [
+    "bots.providers",
+    "bots.tools",
+    "bots.outbound",
+    "bots.knowledge",
+    "bots.mcp",
+    "chat.testing",
+    "chat.desk",
+    "chat.transports",
+    "bots",
+]
+
+urlpatterns = [
+    *(path("", include(f"{application}.urls")) for application in APPLICATIONS),
+    path("admin/", admin.site.urls),
+]
