@@ -1,0 +1,16 @@
+import { defineConfig } from "vite";
+
+export default defineConfig({
+  base: "./",
+  build: {
+    outDir: "../static/builder",
+    emptyOutDir: true,
+    cssCodeSplit: false,
+    modulePreload: false,
+    chunkSizeWarningLimit: 1200,
+    rolldownOptions: {
+      input: "src/builder/main.tsx",
+      output: { entryFileNames: "builder.js", assetFileNames: "builder[extname]" },
+    },
+  },
+});
