@@ -1,3 +1,4 @@
+// package.json holds marked at 18.0: later releases are nearly twice the size, and the widget has 30 KB in all.
 import { Lexer, type MarkedToken, type Token, type Tokens } from "marked";
 import { type Child, fill, h } from "./dom";
 

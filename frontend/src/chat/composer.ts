@@ -1,0 +1,72 @@
+import type { Bot } from "./bot";
+import { type Child, h } from "./dom";
+import { iconButton } from "./icons";
+
+/** Safari ends the composition before it reports the Enter that ended it, and marks that key with this code. */
+const INPUT_METHOD_KEY = 229;
+
+/** The box that the user types in. */
+export class Composer {
+  readonly element: HTMLElement;
+  readonly input: HTMLTextAreaElement;
+  private readonly send: HTMLButtonElement;
+  private readonly stop: HTMLButtonElement;
+
+  constructor(
+    private readonly bot: Bot,
+    private readonly actions: { say(text: string): void; stop(): void },
+    microphone: Child,
+  ) {
+    const { strings } = bot;
+    this.input = h("textarea", {
+      rows: 1,
+      ariaLabel: strings.message,
+      placeholder: strings.placeholder,
+      enterKeyHint: "send",
+      oninput: () => this.fit(),
+      onkeydown: (event) => {
+        const composing = event.isComposing || event.keyCode === INPUT_METHOD_KEY;
+        if (event.key !== "Enter" || event.shiftKey || composing) return;
+        event.preventDefault();
+        this.submit();
+      },
+    });
+    const submit = () => {
+      this.submit();
+      this.input.focus();
+    };
+    this.send = iconButton("send", strings.send, {
+      className: "icon solid",
+      disabled: true,
+      onclick: submit,
+    });
+    this.stop = iconButton("stop", strings.stop, { hidden: true, onclick: actions.stop });
+    this.element = h("div", { className: "composer" }, this.input, microphone, this.stop, this.send);
+  }
+
+  offerStop(offered: boolean): void {
+    this.stop.hidden = !offered;
+  }
+
+  write(text: string): void {
+    this.input.value = text;
+    this.fit();
+  }
+
+  private submit(): void {
+    const text = this.input.value.trim();
+    if (!text || !this.input.reportValidity()) return;
+    this.write("");
+    this.actions.say(text);
+  }
+
+  private fit(): void {
+    const { input, bot } = this;
+    // Not `maxLength`, which would cut a pasted text short without a word.
+    input.setCustomValidity([...input.value].length > bot.maxMessageCharacters ? bot.strings.tooLong : "");
+    input.dir = input.value ? "auto" : bot.direction;
+    input.style.height = "auto";
+    if (input.value) input.style.height = `${input.scrollHeight}px`;
+    this.send.disabled = !input.value.trim();
+  }
+}
