@@ -1,10 +1,18 @@
 """`litebot X` and `python manage.py X`."""
 
 import os
+import sys
+from importlib import import_module
 
+from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line
 
 
 def main() -> None:
-    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "litebot.settings")
-    execute_from_command_line()
+    settings = os.environ.setdefault("DJANGO_SETTINGS_MODULE", "litebot.settings")
+    try:
+        # Left to itself, Django hides a bad setting behind "Unknown command".
+        import_module(settings)
+        execute_from_command_line()
+    except ImproperlyConfigured as error:
+        sys.exit(str(error))

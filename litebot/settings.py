@@ -1,29 +1,46 @@
 """Every setting, read from the environment. docs/settings.md describes them."""
 
 from pathlib import Path
+from urllib.parse import urlsplit
 
-import environ
+from django.http.request import split_domain_port
 
-from flows.engine.limits import Limits
-
-env = environ.Env()
+from litebot import environment as env
+from litebot import keys, logs
 
 PACKAGE = Path(__file__).resolve().parent
 # A wheel carries templates/ and static/ inside the package; a checkout has them beside it.
 ASSETS = PACKAGE if (PACKAGE / "static").is_dir() else PACKAGE.parent
-DATA_DIR = Path(env.str("LITEBOT_DATA", "litebot-data")).resolve()
-DATA_DIR.mkdir(parents=True, exist_ok=True, mode=0o700)
+DATA_DIR = env.folder("LITEBOT_DATA", "litebot-data")
+MEDIA_ROOT = DATA_DIR / "uploads"
 
-SECRET_KEY = "skeleton"
+SECRET_KEY = env.text("LITEBOT_SECRET_KEY") or keys.stored_key(DATA_DIR)
 DEBUG = False
-PUBLIC_URL = env.str("LITEBOT_PUBLIC_URL", "").rstrip("/")
+LOGGING = logs.configuration(
+    env.choice("LITEBOT_LOG_FORMAT", "text", "json"),
+    env.choice("LITEBOT_LOG_LEVEL", "info", "debug", "warning", "error"),
+)
+
+PUBLIC_URL = env.origin("LITEBOT_PUBLIC_URL")
+# Loopback is always allowed, for health checks and for proxies that do not pass the host name on.
 ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]"]
-TRUSTED_PROXIES = env.list("LITEBOT_TRUSTED_PROXIES", default=[])
-OUTBOUND_ALLOW = env.list("LITEBOT_OUTBOUND_ALLOW", default=[])
-PLUGINS = env.list("LITEBOT_PLUGINS", default=[])
-RETENTION_DAYS = env.float("LITEBOT_RETENTION_DAYS", None)
-VISUAL_EDITOR = env.str("ENABLE_VISUAL_EDITOR", "true") == "true"
-LIMITS = Limits.from_environment(env.ENVIRON)
+if PUBLIC_URL:
+    ALLOWED_HOSTS.append(split_domain_port(urlsplit(PUBLIC_URL).netloc)[0])
+    CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
+if PUBLIC_URL.startswith("https:"):
+    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": f"django.contrib.auth.password_validation.{rule}Validator"}
+    for rule in ("MinimumLength", "CommonPassword", "UserAttributeSimilarity")
+]
+
+TRUSTED_PROXIES = env.items("LITEBOT_TRUSTED_PROXIES")
+OUTBOUND_ALLOW = env.items("LITEBOT_OUTBOUND_ALLOW")
+PLUGINS = env.items("LITEBOT_PLUGINS")
+RETENTION_DAYS = env.positive_number("LITEBOT_RETENTION_DAYS")
+VISUAL_EDITOR = env.text("ENABLE_VISUAL_EDITOR", "true") == "true"
+LIMITS = env.limits()
 
 INSTALLED_APPS = [
     "litebot",
@@ -50,7 +67,7 @@ INSTALLED_APPS = [
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
-    "servestatic.middleware.ServeStaticMiddleware",
+    "litebot.middleware.FrontDoor",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -76,13 +93,12 @@ TEMPLATES = [
 ]
 STATIC_URL = "/static/"
 STATICFILES_DIRS = [ASSETS / "static"]
-SERVESTATIC_USE_FINDERS = True
 USE_TZ = True
 TIME_ZONE = "UTC"
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
-if env.str("DATABASE_URL", ""):
-    DATABASES = {"default": env.db("DATABASE_URL")}
+if env.text("DATABASE_URL"):
+    DATABASES = {"default": env.postgres("DATABASE_URL")}
     # Under ASGI each request has a thread of its own, so persistent connections would exhaust the server.
     DATABASES["default"].setdefault("OPTIONS", {})["pool"] = {"min_size": 2, "max_size": 16}
     DATABASES["default"]["CONN_HEALTH_CHECKS"] = True
@@ -100,7 +116,7 @@ else:
         }
     }
 
-REDIS_URL = env.str("REDIS_URL", "")
+REDIS_URL = env.redis("REDIS_URL")
 CHANNEL_LAYERS = {
     "default": {"BACKEND": "channels_redis.pubsub.RedisPubSubChannelLayer", "CONFIG": {"hosts": [REDIS_URL]}}
     if REDIS_URL
