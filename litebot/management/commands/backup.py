@@ -70,7 +70,11 @@ def dump_postgres(scratch: Path) -> Path:
 
     if not shutil.which("pg_dump"):
         raise CommandError("pg_dump is missing. Install PostgreSQL's client, no older than the server.")
-    parameters = {name: value for name, value in connection.get_connection_params().items() if isinstance(value, str | int)}
+    parameters = {
+        name: value
+        for name, value in connection.get_connection_params().items()
+        if isinstance(value, str | int)
+    }
     # In the environment, where other users cannot see it.
     password = {"PGPASSWORD": parameters.pop("password")} if "password" in parameters else {}
     dump = scratch / "postgres.dump"

@@ -53,7 +53,9 @@ def check_address(host: str, port: int) -> None:
         socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET).close()
     except OSError as error:
         if error.errno == errno.EADDRINUSE:
-            raise CommandError(f"Port {port} is taken. Stop what uses it, or choose another with --port.") from None
+            raise CommandError(
+                f"Port {port} is taken. Stop what uses it, or choose another with --port."
+            ) from None
         raise CommandError(f"Cannot listen on {host}, port {port}: {error.strerror}.") from None
 
 
@@ -78,5 +80,9 @@ def how_to_sign_in(url: str) -> list[str]:
         return [heading, "  User      admin", f"  Password  {password}  (shown only this once)"]
     if administrator := User.objects.filter(is_superuser=True, is_active=True).order_by("pk").first():
         name = administrator.get_username()
-        return [heading, f"  User      {name}", f"  Forgot the password? Run: {program} changepassword {name}"]
+        return [
+            heading,
+            f"  User      {name}",
+            f"  Forgot the password? Run: {program} changepassword {name}",
+        ]
     return [heading, f"  There is no administrator. Run: {program} createsuperuser"]
