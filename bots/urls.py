@@ -1,3 +1,7 @@
-from django.urls import URLPattern, URLResolver
+from bots.api.bots import BotViewSet
+from bots.api.conventions import router
 
-urlpatterns: list[URLPattern | URLResolver] = []
+routes = router()
+routes.register("api/bots", BotViewSet)
+
+urlpatterns = [*routes.urls]

@@ -122,3 +122,14 @@ CHANNEL_LAYERS = {
     if REDIS_URL
     else {"BACKEND": "channels.layers.InMemoryChannelLayer"}
 }
+
+REST_FRAMEWORK = {
+    "DEFAULT_AUTHENTICATION_CLASSES": ["bots.api.signin.BearerToken", "bots.api.signin.AdminLogin"],
+    "DEFAULT_PERMISSION_CLASSES": ["bots.api.signin.Roles"],
+    "DEFAULT_PARSER_CLASSES": ["bots.api.envelope.Parser"],
+    "DEFAULT_RENDERER_CLASSES": ["bots.api.envelope.Renderer"],
+    "DEFAULT_CONTENT_NEGOTIATION_CLASS": "bots.api.envelope.Negotiation",
+    "DEFAULT_PAGINATION_CLASS": "bots.api.envelope.Pagination",
+    "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
+    "EXCEPTION_HANDLER": "bots.api.envelope.handle_exception",
+}

@@ -1,0 +1,35 @@
+"""Admin classes that apply the roles: staff may look, editors may change."""
+
+from typing import Any
+
+from django.http import HttpRequest
+from unfold import admin
+
+from bots.access import can_edit
+
+
+class Roles:
+    def has_module_permission(self, request: HttpRequest) -> bool:
+        return self.has_view_permission(request)
+
+    def has_view_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return request.user.is_active and request.user.is_staff
+
+    def has_add_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return can_edit(request)
+
+    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return can_edit(request)
+
+    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return can_edit(request)
+
+
+class ModelAdmin(Roles, admin.ModelAdmin):
+    """An action that changes something must say so, with `permissions=["change"]`."""
+
+    warn_unsaved_form = True
+
+
+class TabularInline(Roles, admin.TabularInline):
+    pass

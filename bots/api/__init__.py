@@ -1,0 +1,1 @@
+"""The REST API: its conventions, and the routes for bots and the builder."""

@@ -1,0 +1,36 @@
+"""What the views of every application build on. The rest of the conventions are DRF defaults."""
+
+from typing import Any
+
+from rest_framework import routers, viewsets
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from bots.access import Caller
+
+
+class ResourceViewSet(viewsets.ModelViewSet):
+    """List, create, read, update and delete. PUT keeps the keys that it does not name."""
+
+    http_method_names = ["get", "post", "put", "delete", "head"]
+    lookup_value_regex = "[^/]+"
+    # Actions that change nothing though they are POSTs, so that a viewer may use them.
+    viewer_actions: tuple[str, ...] = ()
+
+    def update(self, request: Request, *args: Any, **kwargs: Any) -> Response:
+        return super().update(request, *args, **kwargs, partial=True)
+
+    def destroy(self, request: Request, *args: Any, **kwargs: Any) -> Response:
+        self.perform_destroy(self.get_object())
+        return Response(None)
+
+
+def router() -> routers.SimpleRouter:
+    """Register with the full prefix, such as "api/tools"."""
+    return routers.SimpleRouter(trailing_slash=False)
+
+
+def caller_of(request: Request) -> Caller:
+    """Who signed in. Only for views that require it, as all do by default."""
+    assert isinstance(request.auth, Caller)
+    return request.auth
