@@ -1,0 +1,125 @@
+"""One request to a model and its answer, through pydantic-ai's direct API."""
+
+import os
+from collections.abc import Callable
+from functools import lru_cache
+from importlib import import_module
+
+import httpx2
+from django.conf import settings
+from pydantic_ai.direct import model_request, model_request_stream
+from pydantic_ai.messages import ModelResponse, PartDeltaEvent, PartStartEvent, TextPart, TextPartDelta
+from pydantic_ai.models import Model, ModelRequestParameters, StreamedResponse
+from pydantic_ai.settings import ModelSettings
+
+from bots.outbound.transport import guarded_transport
+from bots.providers import failures, messages, structured
+from bots.providers.endpoints import Endpoint
+from flows.engine.calls import ModelCall, ModelReply
+from flows.engine.errors import StepError
+
+POOL = httpx2.Limits(max_connections=None, max_keepalive_connections=256, keepalive_expiry=30)
+
+
+class Connection:
+    """Slow to make, since it imports an SDK and reads certificates: make it off the event loop."""
+
+    def __init__(self, endpoint: Endpoint) -> None:
+        protocol = import_module(f"bots.providers.protocols.{endpoint.kind.protocol}")
+        self.endpoint = endpoint
+        try:
+            self.provider = protocol.connect(endpoint, _http_client(endpoint))
+        except (ValueError, httpx2.InvalidURL) as error:
+            raise failures.explain(error, endpoint, "") from None
+        self.model: Callable[[str], Model] = lru_cache(64)(lambda name: protocol.model(name, self.provider))
+
+    async def complete(self, call: ModelCall, on_text: Callable[[str], None] | None) -> ModelReply:
+        name = call.model or self.endpoint.default_model
+        if not name:
+            message = f'The provider "{self.endpoint.name}" has no default model. Set the bot\'s model.'
+            raise StepError("model_unavailable", message, permanent=True)
+        # A wrapped answer is not the text that the caller gets, so it cannot be passed on piece by piece.
+        wrapped = structured.is_wrapped(call.schema)
+        try:
+            response = await self._request(self.model(name), call, None if wrapped else on_text)
+        # The SDKs do not validate what a server sends, so a strange answer can raise anything.
+        except Exception as error:
+            raise failures.explain(error, self.endpoint, name) from None
+        reply = messages.read_reply(response, call)
+        _check_size(len(reply.text.encode(errors="replace")))
+        failures.check_finished(response, reply, call)
+        if wrapped:
+            reply.text = structured.unwrap(reply.text)
+            if on_text and reply.text:
+                on_text(reply.text)
+        return reply
+
+    async def _request(
+        self, model: Model, call: ModelCall, on_text: Callable[[str], None] | None
+    ) -> ModelResponse:
+        options = _options(model, call)
+        parameters = ModelRequestParameters(function_tools=messages.write_tools(call))
+        system = call.system
+        if call.schema is not None:
+            parameters = structured.ask_natively(model, options, parameters, call.schema)
+            system = f"{system}\n\n{structured.instruction(call.schema)}".lstrip()
+        conversation = messages.write_conversation(system, call, self.endpoint.kind)
+        if on_text is None:
+            return await model_request(
+                model, conversation, model_settings=options, model_request_parameters=parameters
+            )
+        async with model_request_stream(
+            model, conversation, model_settings=options, model_request_parameters=parameters
+        ) as stream:
+            await _relay(stream, on_text)
+        response = stream.get()
+        failures.check_not_cut_off(response)
+        return response
+
+
+def _http_client(endpoint: Endpoint) -> httpx2.AsyncClient:
+    if endpoint.trusted:
+        return httpx2.AsyncClient(limits=POOL, timeout=None)
+    hooks = {"request": [_drop_deployers_headers]}
+    return httpx2.AsyncClient(transport=guarded_transport(), event_hooks=hooks, timeout=None)
+
+
+async def _drop_deployers_headers(request: httpx2.Request) -> None:
+    """The SDKs add these from the environment, where they were set for the deployer's own providers."""
+    lines = "\n".join(os.environ.get(f"{sdk}_CUSTOM_HEADERS", "") for sdk in ("OPENAI", "ANTHROPIC"))
+    for name in (
+        "OpenAI-Organization",
+        "OpenAI-Project",
+        *(line.split(":")[0] for line in lines.split("\n")),
+    ):
+        request.headers.pop(name.strip(), None)
+
+
+def _options(model: Model, call: ModelCall) -> ModelSettings:
+    options = ModelSettings()
+    if call.temperature is not None:
+        options["temperature"] = call.temperature
+    if call.max_tokens is not None:
+        options["max_tokens"] = call.max_tokens
+    if call.tools and model.profile.get("openai_chat_function_tools_require_reasoning_off"):
+        options["thinking"] = False
+    return options
+
+
+async def _relay(stream: StreamedResponse, on_text: Callable[[str], None]) -> None:
+    size = 0
+    async for event in stream:
+        match event:
+            case (
+                PartDeltaEvent(delta=TextPartDelta(content_delta=text))
+                | PartStartEvent(part=TextPart(content=text))
+            ) if text:
+                size += len(text)
+                _check_size(size)
+                on_text(text)
+
+
+def _check_size(size: int) -> None:
+    if size > settings.LIMITS.response_bytes:
+        message = f"The model's answer is too large: {settings.LIMITS.describe('response_bytes')}."
+        raise StepError("too_large", message, permanent=True)
