@@ -6,7 +6,7 @@ WORKERS ?= 2
 PYTHON ?= $(shell for python in python3 python3.13 python3.12 python3.11 python3.14 python; do \
 	$$python -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && echo $$python && break; done)
 
-.PHONY: run setup test lint frontend
+.PHONY: run setup test test-postgres lint frontend
 
 run: setup
 	$(BIN)/python manage.py serve --demo $(ARGS)
@@ -15,6 +15,9 @@ setup: .venv/.installed
 
 test: .venv/.installed-dev
 	$(BIN)/python -m pytest -n $(WORKERS) --dist loadfile $(ARGS)
+
+test-postgres: .venv/.installed-dev
+	$(BIN)/python -m tests.support.on_postgres $(MAKE) test
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .

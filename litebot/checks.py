@@ -11,7 +11,7 @@ SHORTEST_KEY = 32
 
 
 def check_settings(**_: Any) -> list[checks.CheckMessage]:
-    return [*_secret_key(), *_proxies(), *_outbound(), *_several_processes()]
+    return [*_secret_key(), *_proxies(), *_several_processes()]
 
 
 def _secret_key() -> Iterator[checks.CheckMessage]:
@@ -39,16 +39,6 @@ def _proxies() -> Iterator[checks.CheckMessage]:
             hint="Set LITEBOT_TRUSTED_PROXIES to the proxy's address.",
             id="litebot.W001",
         )
-
-
-def _outbound() -> Iterator[checks.CheckMessage]:
-    for entry in settings.OUTBOUND_ALLOW:
-        if "/" in entry or "*" in entry:
-            yield checks.Error(
-                f"LITEBOT_OUTBOUND_ALLOW holds {entry!r}, which is not a host or host:port.",
-                hint="Write it like crm.internal,127.0.0.1:8080, with no scheme, path or wildcard.",
-                id="litebot.E003",
-            )
 
 
 def _several_processes() -> Iterator[checks.CheckMessage]:

@@ -21,7 +21,9 @@ from tests.support.services import fresh_database
 from tests.support.waiting import TIMEOUT, free_port, wait_for
 
 ROOT = Path(__file__).parents[2]
-MANAGE = [sys.executable, str(ROOT / "manage.py")]
+# CI names an installed `litebot`, to test the package.
+_INSTALLED = os.environ.get("LITEBOT_TEST_COMMAND")
+MANAGE = [_INSTALLED] if _INSTALLED else [sys.executable, str(ROOT / "manage.py")]
 
 
 class Server:
@@ -42,7 +44,8 @@ class Server:
             **os.environ,
             "DJANGO_SETTINGS_MODULE": "litebot.settings",
             "LITEBOT_DATA": str(self.folder / "data"),
-            "LITEBOT_PLUGINS": "tests.support.plugin",
+            "LITEBOT_PLUGINS": "" if _INSTALLED else "tests.support.plugin",
+            "PYTHONPATH": "" if _INSTALLED else str(ROOT),
             "LITEBOT_RATE_LIMIT": "1000000",
             "TOOL_CALLS_FILE": str(self.folder / "tool-calls"),
             **{name: str(value) for name, value in environment.items()},
@@ -78,7 +81,7 @@ class Server:
         with (self.folder / "log").open("a") as log:
             self._process = subprocess.Popen(
                 command or [*MANAGE, "serve", "--port", str(self.port), *self.arguments],
-                cwd=ROOT,
+                cwd=self.folder,
                 env=self.environment,
                 stdin=subprocess.DEVNULL,
                 stdout=log,
@@ -129,7 +132,7 @@ class Server:
         """A management command on this server's data."""
         result = subprocess.run(
             [*MANAGE, *map(str, arguments)],
-            cwd=ROOT,
+            cwd=self.folder,
             env=self.environment | environment,
             input=input,
             capture_output=True,
