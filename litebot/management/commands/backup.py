@@ -23,7 +23,7 @@ class Command(BaseCommand):
         parser.add_argument("file", type=Path, help="the archive to write; unpacked, it is a data folder")
 
     def handle(self, *, file: Path, **_: Any) -> None:
-        if file.exists() and not (file.is_file() and tarfile.is_tarfile(file)):
+        if file.exists() and not is_replaceable(file):
             raise CommandError(f"{file} exists and is not an earlier backup. Choose another name.")
         try:
             # Beside the target, so that it appears whole or not at all and a failure spares an earlier one.
@@ -32,6 +32,11 @@ class Command(BaseCommand):
         except OSError as error:
             raise CommandError(f"Cannot write {file}: {error.strerror}.") from None
         self.stdout.write(f"Wrote {file}. It holds the secret key, so keep it private.")
+
+
+def is_replaceable(file: Path) -> bool:
+    """Guards against a slip such as naming the live database."""
+    return file.is_file() and (file.stat().st_size == 0 or tarfile.is_tarfile(file))
 
 
 def write_archive(scratch: Path) -> Path:

@@ -1,8 +1,9 @@
 from typing import Any
 
+from django.core.exceptions import ValidationError
 from django.core.management import BaseCommand, CommandError, CommandParser
 
-from bots.models import Token
+from bots.models import Scope, Token
 from litebot.migrating import migrated_database
 
 
@@ -14,14 +15,14 @@ class Command(BaseCommand):
         parser.add_argument("name", help="what the token is for, as the admin will list it")
         parser.add_argument(
             "--scope",
-            choices=["editor", "viewer", "chat"],
-            default="editor",
+            choices=Scope.values,
+            default=Scope.EDITOR,
             help="editor (the default) may do everything, viewer only read and search, chat only chat",
         )
 
     def handle(self, *, name: str, scope: str, **_: Any) -> None:
-        longest = Token._meta.get_field("name").max_length or len(name)
-        if not 0 < len(name.strip()) <= longest:
-            raise CommandError(f"A token's name needs 1 to {longest} characters.")
         with migrated_database():
-            self.stdout.write(Token.objects.issue(name.strip(), scope))
+            try:
+                self.stdout.write(Token.objects.issue(name.strip(), scope))
+            except ValidationError as error:
+                raise CommandError(f"That name will not do. {' '.join(error.messages)}") from None
