@@ -57,6 +57,7 @@ INSTALLED_APPS = [
     "flows",
     "bots",
     "bots.outbound",
+    "bots.scripts",
     "bots.tools",
     "bots.providers",
     "bots.knowledge",

@@ -1,3 +1,7 @@
-from django.urls import URLPattern, URLResolver
+from bots.api.conventions import router
+from bots.outbound.api import SecretViewSet
 
-urlpatterns: list[URLPattern | URLResolver] = []
+routes = router()
+routes.register("api/secrets", SecretViewSet)
+
+urlpatterns = routes.urls

@@ -1,3 +1,7 @@
-from django.urls import URLPattern, URLResolver
+from bots.api.conventions import router
+from bots.tools.api import HttpToolViewSet
 
-urlpatterns: list[URLPattern | URLResolver] = []
+routes = router()
+routes.register("api/tools", HttpToolViewSet)
+
+urlpatterns = routes.urls
