@@ -29,6 +29,9 @@ class ModelAdmin(Roles, admin.ModelAdmin):
     """An action that changes something must say so, with `permissions=["change"]`."""
 
     warn_unsaved_form = True
+    # The button that adds one, if not "Add NAME", and what an empty list says that it is for.
+    add_label = ""
+    empty_text = ""
 
 
 class TabularInline(Roles, admin.TabularInline):

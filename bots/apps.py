@@ -23,7 +23,13 @@ class BotsConfig(AppConfig):
         def ids(*is_flow: bool) -> list[str]:
             return [bot.slug for bot in Bot.objects.active() if bot.is_flow in is_flow]
 
+        def describe() -> list[dict[str, object]]:
+            return [{"id": bot.slug, "name": bot.name, "isFlow": bot.is_flow} for bot in Bot.objects.active()]
+
         fix = "Create it under Bots, or choose another."
-        references.register("bot", partial(ids, True, False), fix)
+        references.register("bot", partial(ids, True, False), fix, describe)
         references.register("flowBot", partial(ids, True), fix)
         references.register("promptBot", partial(ids, False), fix)
+        references.register(
+            "group", lambda: Group.objects.values_list("name", flat=True), "Add it under Groups."
+        )

@@ -2,7 +2,7 @@
 
 from datetime import datetime
 from functools import lru_cache
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -12,11 +12,9 @@ from bots.cache import Cached
 from bots.models import Bot
 from flows import steps
 from flows.engine.bot import BotSettings
+from flows.engine.graph import Graph
 from flows.engine.values import JsonObject
 from flows.models import Flow, FlowVersion
-
-if TYPE_CHECKING:
-    from flows.engine.graph import Graph
 
 
 class _Index(NamedTuple):
@@ -31,12 +29,12 @@ def _load_index(_: None) -> _Index:
 
 
 @lru_cache(256)
-def _compile(version_pk: int, created_at: datetime) -> "Graph":
+def _compile(version_pk: int, created_at: datetime) -> Graph:
     """Outlasts the dropping of caches. The time tells apart rows that a restored database numbers alike."""
     return steps.compile_flow(FlowVersion.objects.get(pk=version_pk).graph)
 
 
-def _load_graph(version_pk: int) -> "Graph":
+def _load_graph(version_pk: int) -> Graph:
     return _compile(version_pk, FlowVersion.objects.values_list("created_at", flat=True).get(pk=version_pk))
 
 
@@ -57,7 +55,7 @@ async def everyone() -> list[BotSettings]:
     return list((await _index.get(None)).by_id.values())
 
 
-async def graph(version_pk: int) -> "Graph":
+async def graph(version_pk: int) -> Graph:
     return await _graphs.get(version_pk)
 
 

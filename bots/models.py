@@ -73,6 +73,11 @@ class Bot(models.Model):
         latest = self.flow.latest
         return bool(self.running_version or (self.is_visual and latest and latest.node_count))
 
+    @property
+    def draft(self) -> FlowVersion | None:
+        """The newest version, if it is not the live one."""
+        return self.flow.latest if self.flow.latest_id != self.flow.live_id else None
+
     def as_settings(self) -> BotSettings:
         return BotSettings(
             id=self.slug,

@@ -14,6 +14,7 @@ from django.utils.text import slugify
 from bots import graphs
 from bots.models import Bot
 from bots.refusals import Refusal
+from flows import steps
 from flows.engine.values import JsonObject
 from flows.models import Flow, FlowVersion
 
@@ -40,7 +41,8 @@ class Change:
 
 class Saved(NamedTuple):
     bot: Bot
-    warnings: list[JsonObject]
+    # The validator's report on the newest graph, if saving had to make one.
+    report: "steps.Report | None"
 
 
 class _Plan(NamedTuple):
@@ -67,9 +69,7 @@ def save(stored: Bot | None, change: Change, author: str) -> Saved:
         for check in () if change.force else checks:
             check(plan.bot, vetted)
     latest = plan.bot.flow.latest
-    return Saved(
-        plan.bot, graphs.warnings(plan.bot, report if latest and _same(latest.graph, vetted) else None)
-    )
+    return Saved(plan.bot, report if latest and _same(latest.graph, vetted) else None)
 
 
 def publish(bot: Bot, version: int, author: str, *, force: bool = False) -> Saved:

@@ -8,6 +8,7 @@ from django.core.exceptions import ValidationError
 
 from flows.engine.errors import did_you_mean
 from flows.engine.values import JsonObject
+from flows.engine.wording import DEFAULTS
 
 DEFAULT_PORTS = {"http": 80, "https": 443}
 
@@ -52,8 +53,6 @@ def clean_origin(address: str) -> str:
 
 def clean_wording(sentences: dict[str, str]) -> dict[str, str]:
     for key in sentences:
-        from flows.engine.wording import DEFAULTS
-
         if key not in DEFAULTS:
             raise ValidationError(f'No built-in sentence is called "{key}".{did_you_mean(key, DEFAULTS)}')
     return sentences

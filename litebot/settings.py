@@ -5,8 +5,8 @@ from urllib.parse import urlsplit
 
 from django.http.request import split_domain_port
 
+from litebot import admin_site, keys, logs
 from litebot import environment as env
-from litebot import keys, logs
 
 PACKAGE = Path(__file__).resolve().parent
 # A wheel carries templates/ and static/ inside the package; a checkout has them beside it.
@@ -38,8 +38,10 @@ AUTH_PASSWORD_VALIDATORS = [
 TRUSTED_PROXIES = env.items("LITEBOT_TRUSTED_PROXIES")
 OUTBOUND_ALLOW = env.items("LITEBOT_OUTBOUND_ALLOW")
 PLUGINS = env.items("LITEBOT_PLUGINS")
+MCP_SERVERS_FILE = env.text("LITEBOT_MCP_SERVERS")
 RETENTION_DAYS = env.positive_number("LITEBOT_RETENTION_DAYS")
 VISUAL_EDITOR = env.text("ENABLE_VISUAL_EDITOR", "true") == "true"
+EMBEDDINGS = env.text("LITEBOT_EMBEDDINGS", "Xenova/all-MiniLM-L6-v2")
 LIMITS = env.limits()
 
 INSTALLED_APPS = [
@@ -69,6 +71,7 @@ INSTALLED_APPS = [
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "litebot.middleware.FrontDoor",
+    "bots.middleware.Safeguards",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -134,3 +137,13 @@ REST_FRAMEWORK = {
     "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
     "EXCEPTION_HANDLER": "bots.api.envelope.handle_exception",
 }
+SPECTACULAR_SETTINGS = {
+    "TITLE": "LiteBot API",
+    "DESCRIPTION": "Send `Authorization: Bearer TOKEN`, or sign in to the [admin](/admin/) first.",
+    "VERSION": "1.0.0",
+    "SCHEMA_PATH_PREFIX": "/api/",
+    "COMPONENT_SPLIT_REQUEST": True,
+    "POSTPROCESSING_HOOKS": ["bots.api.schema.apply_conventions"],
+}
+UNFOLD = admin_site.UNFOLD
+LOGIN_REDIRECT_URL = "admin:index"

@@ -7,7 +7,7 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from bots import publishing
+from bots import graphs, publishing
 from bots.api.conventions import ResourceViewSet, caller_of
 from bots.api.serializers import (
     BotSerializer,
@@ -56,8 +56,8 @@ class BotViewSet(ResourceViewSet):
         return self._save(request, self.get_object(), status=200)
 
     def _save(self, request: Request, stored: Bot | None, status: int) -> Response:
-        bot, warnings = publishing.save(stored, read_change(request.data, stored), caller_of(request).name)
-        warnings += unknown_fields(request.data)
+        bot, report = publishing.save(stored, read_change(request.data, stored), caller_of(request).name)
+        warnings = graphs.warnings(bot, report) + unknown_fields(request.data)
         return Response({**BotSerializer(bot).data, "warnings": warnings}, status=status)
 
     def perform_destroy(self, instance: Bot) -> None:
@@ -80,8 +80,8 @@ class BotViewSet(ResourceViewSet):
         options = PublishSerializer(data=request.data)
         options.is_valid(raise_exception=True)
         author = caller_of(request).name
-        bot, warnings = publishing.publish(self.get_object(), int(number), author, **options.validated_data)
-        return Response({**BotSerializer(bot).data, "warnings": warnings})
+        bot, report = publishing.publish(self.get_object(), int(number), author, **options.validated_data)
+        return Response({**BotSerializer(bot).data, "warnings": graphs.warnings(bot, report)})
 
     @extend_schema(summary="The bot as an export file", responses={200: {"type": "object"}})
     @action(detail=True)

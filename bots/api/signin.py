@@ -7,6 +7,7 @@ from rest_framework import authentication, permissions
 from rest_framework.exceptions import AuthenticationFailed
 from rest_framework.request import Request
 
+from bots import throttle
 from bots.access import Caller, token_caller, user_caller
 from bots.models import Scope
 from bots.refusals import Refusal
@@ -50,3 +51,17 @@ class Roles(permissions.BasePermission):
         if caller.scope != Scope.EDITOR and not reads:
             raise Refusal(403, "forbidden", "A viewer may only read. This needs an editor.")
         return True
+
+
+class Anyone(permissions.BasePermission):
+    """For routes that need no sign-in. Callers without one are rate-limited."""
+
+    def has_permission(self, request: Request, view: "APIView") -> bool:
+        if request.auth is None:
+            peer = request.META.get("REMOTE_ADDR", "")
+            throttle.admit(throttle.address(peer, request.headers.get("X-Forwarded-For", "")))
+        return True
+
+
+def may_read(request: Request) -> bool:
+    return isinstance(request.auth, Caller) and request.auth.scope != Scope.CHAT
