@@ -1,7 +1,8 @@
 """Typed answers: what a person's message means as a number, a date, a choice and so on, with no model."""
 
+from flows.answers.bounds import check_bound
 from flows.answers.choice import exact_option
-from flows.answers.reading import check_bound, prepare, read
+from flows.answers.reading import prepare, read
 from flows.answers.reasons import REASONS
 from flows.answers.types import Expected, InputType, Option, Unclear, Understood
 

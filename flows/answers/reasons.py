@@ -18,6 +18,7 @@ REASONS: dict[str, str] = {
     "answer.multiChoice.many": "Please pick at most {maximum}.",
     "answer.date.missing": "I need a date, such as {example}.",
     "answer.date.impossible": "There is no such date.",
+    "answer.date.year": "Please give the year too.",
     "answer.date.ambiguous": "That could be {first} or {second}.",
     "answer.date.early": "The earliest date is {minimum}.",
     "answer.date.late": "The latest date is {maximum}.",

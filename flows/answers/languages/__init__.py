@@ -1,0 +1,1 @@
+"""Words, by language. `en.toml` explains each kind."""
