@@ -1,3 +1,8 @@
-from django.urls import URLPattern, URLResolver
+from bots.api.conventions import router
+from bots.knowledge.api import DocumentViewSet, KnowledgeBaseViewSet
 
-urlpatterns: list[URLPattern | URLResolver] = []
+routes = router()
+routes.register("api/knowledge-bases", KnowledgeBaseViewSet)
+routes.register(r"api/knowledge-bases/(?P<id>[\w-]+)/documents", DocumentViewSet)
+
+urlpatterns = routes.urls

@@ -1,0 +1,118 @@
+"""Turns a file into chunks of text. Runs in the worker process."""
+
+import io
+import re
+import unicodedata
+import zipfile
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import PurePath
+
+import charset_normalizer
+from semantic_text_splitter import MarkdownSplitter, TextSplitter
+
+CHUNK_CHARACTERS = 1200
+OVERLAP = 150
+# Markup and pictures make an honest Word file several times as large unpacked.
+UNPACKED_FACTOR = 10
+
+Page = tuple[int | None, str]
+
+_CONTROL = re.compile(r"[\x00-\x08\x0e-\x1f\x7f\u00ad\ufeff\ufffe\ud800-\udfff]")
+_LIGATURE = re.compile(r"[\ufb00-\ufdff\ufe70-\ufefc]+")
+
+
+def chunks(name: str, content: bytes, limit: int) -> list[Page]:
+    """Each chunk with its page. An exception's message tells the operator why the file cannot be read."""
+    suffix = PurePath(name).suffix.lower()
+    if suffix not in _FORMATS:
+        raise ValueError(f"{suffix} files are not supported. Save it as PDF, DOCX, HTML, Markdown or text.")
+    read, splitter = _FORMATS[suffix]
+    split = splitter(CHUNK_CHARACTERS, overlap=OVERLAP).chunks
+    found: list[Page] = []
+    room = limit
+    for page, text in read(content, limit) if content else []:
+        if (room := room - len(text)) < 0:
+            raise ValueError(f"The file holds more than {limit:,} characters. Split it into several.")
+        found += [(page, chunk) for chunk in split(_tidy(text)) if any(map(str.isalnum, chunk))]
+    if not found:
+        advice = " If it is a scan, run it through text recognition (OCR) first." if suffix == ".pdf" else ""
+        raise ValueError(f"The file has no text.{advice}")
+    return found
+
+
+def _tidy(text: str) -> str:
+    text = _CONTROL.sub("", "\n".join(line.rstrip() for line in text.splitlines()))
+    text = _LIGATURE.sub(lambda match: unicodedata.normalize("NFKC", match[0]), text)
+    return unicodedata.normalize("NFC", re.sub(r"\n{3,}", "\n\n", text.replace("\u00a0", " ")))
+
+
+def _decoded(content: bytes) -> str:
+    match = charset_normalizer.from_bytes(content).best()
+    if match is None:
+        raise ValueError("The file is not text in any known encoding. Save it as UTF-8.")
+    return str(match)
+
+
+def _text(content: bytes, limit: int) -> list[Page]:
+    return [(None, _decoded(content))]
+
+
+def _html(content: bytes, limit: int) -> list[Page]:
+    return [(None, _markdown(_decoded(content)))]
+
+
+def _markdown(html: str) -> str:
+    from bs4 import BeautifulSoup
+    from markdownify import MarkdownConverter
+
+    soup = BeautifulSoup(html, "html.parser")
+    for unseen in soup(["script", "style", "template", "noscript", "svg", "nav"]):
+        unseen.decompose()
+    converter = MarkdownConverter(
+        heading_style="ATX",
+        strip=["img"],
+        escape_asterisks=False,
+        escape_underscores=False,
+        table_infer_header=True,
+    )
+    return converter.convert_soup(soup)
+
+
+def _docx(content: bytes, limit: int) -> list[Page]:
+    import mammoth
+
+    try:
+        unpacked = sum(member.file_size for member in zipfile.ZipFile(io.BytesIO(content)).infolist())
+        if unpacked <= UNPACKED_FACTOR * limit:
+            no_images = mammoth.images.img_element(lambda image: {})
+            return [
+                (None, _markdown(mammoth.convert_to_html(io.BytesIO(content), convert_image=no_images).value))
+            ]
+    except MemoryError:
+        raise
+    except Exception as error:
+        raise ValueError("The file is damaged, has a password, or is not a Word document.") from error
+    raise ValueError(f"The file unpacks to {unpacked:,} bytes, which is too much. Split it into several.")
+
+
+def _pdf(content: bytes, limit: int) -> Iterator[Page]:
+    import pypdfium2
+
+    try:
+        with pypdfium2.PdfDocument(content) as document:
+            for number, page in enumerate(document, 1):
+                yield number, page.get_textpage().get_text_range()
+                page.close()
+    except pypdfium2.PdfiumError as error:
+        if error.err_code == pypdfium2.raw.FPDF_ERR_PASSWORD:
+            raise ValueError("The PDF has a password. Upload a copy without one.") from error
+        raise ValueError("The file is damaged, or is not a PDF.") from error
+
+
+_FORMATS: dict[str, tuple[Callable[[bytes, int], Iterable[Page]], type[TextSplitter | MarkdownSplitter]]] = {
+    ".pdf": (_pdf, TextSplitter),
+    ".docx": (_docx, MarkdownSplitter),
+    **dict.fromkeys([".html", ".htm", ".xhtml"], (_html, MarkdownSplitter)),
+    **dict.fromkeys([".md", ".markdown", ".mdx"], (_text, MarkdownSplitter)),
+    **dict.fromkeys([".txt", ".text", ".rst", ".csv", ".tsv", ".json", ".log", ""], (_text, TextSplitter)),
+}
