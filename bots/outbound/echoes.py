@@ -14,7 +14,9 @@ MIN_BASE64_CHARACTERS = 6
 def echo_pattern(secret: str) -> re.Pattern[str]:
     # A value such as "Bearer abc123..." may come back without its scheme.
     bare = re.sub(r"(?i)^(bearer|basic|token) +(?=\S{8})", "", secret)
-    forms = dict.fromkeys([secret, bare, *_in_base64(secret), *_in_base64(bare)])
+    # Many servers read a header's UTF-8 as Latin-1.
+    misread = secret.encode().decode("latin-1")
+    forms = dict.fromkeys([secret, bare, misread, *_in_base64(secret), *_in_base64(bare)])
     return re.compile("|".join("".join(map(_spellings, form)) for form in forms))
 
 
@@ -23,12 +25,7 @@ def _spellings(character: str) -> str:
     if character.isascii() and character.isalnum():
         return character
     data, units = character.encode(), character.encode("utf-16-be").hex(" ", 2).split()
-    literal = {
-        character,
-        data.decode("latin-1"),
-        html.escape(character),
-        "+" if character == " " else character,
-    }
+    literal = {character, html.escape(character), "+" if character == " " else character}
     escaped = [
         "".join(f"%(?:25)?{byte:02x}" for byte in data),
         "".join(rf"\\{{1,2}}u{unit}" for unit in units),

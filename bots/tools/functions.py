@@ -72,7 +72,8 @@ class PythonTool:
         try:
             if self._is_async:
                 return self._plain(await self._function(**checked))
-            return await asyncio.get_running_loop().run_in_executor(_threads, self._call_sync, checked)
+            result = await asyncio.get_running_loop().run_in_executor(_threads, self._call_sync, checked)
+            return self._plain(await result) if inspect.isawaitable(result) else result
         except StepError:
             raise
         except (Exception, SystemExit) as error:
@@ -82,7 +83,12 @@ class PythonTool:
 
     def _call_sync(self, arguments: JsonObject) -> Json:
         try:
-            return self._plain(self._function(**arguments))
+            result = self._function(**arguments)
+            # A plain decorator makes an async function look sync.
+            return result if inspect.isawaitable(result) else self._plain(result)
+        except StopIteration as error:
+            # A future cannot carry this one, and would never finish.
+            raise RuntimeError("StopIteration") from error
         finally:
             connections.close_all()
 

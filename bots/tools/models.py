@@ -10,6 +10,7 @@ from bots.tools.schemas import schema_problem
 from flows.engine.calls import ToolSpec
 from flows.engine.errors import did_you_mean
 from flows.engine.placeholders import Template, UrlTemplate
+from flows.engine.values import dig
 
 
 def no_parameters() -> dict[str, Any]:
@@ -90,7 +91,10 @@ class HttpTool(models.Model):
         return [path[0] for text in texts for path in Template(text).paths if path[0] != "secret"]
 
     def clean(self) -> None:
-        declared = self.parameters.get("properties", {})
+        # This also runs after a field has failed its own check.
+        declared = dig(self.parameters, ("properties",)) or {}
+        if not isinstance(declared, dict):
+            return
         for field, texts in (("url", [self.url]), ("headers", self.headers.values())):
             for name in self.placeholders(*texts):
                 if name not in declared:
