@@ -1,3 +1,7 @@
-from django.urls import URLPattern, URLResolver
+from bots.api.conventions import router
+from bots.mcp.api import McpServerViewSet
 
-urlpatterns: list[URLPattern | URLResolver] = []
+routes = router()
+routes.register("api/mcp-servers", McpServerViewSet)
+
+urlpatterns = routes.urls

@@ -18,7 +18,8 @@ from bots.providers.endpoints import Endpoint
 from flows.engine.calls import ModelCall, ModelReply
 from flows.engine.errors import StepError
 
-POOL = httpx2.Limits(max_connections=None, max_keepalive_connections=256, keepalive_expiry=30)
+# The pool looks at every idle connection twice for each request, so it keeps few.
+POOL = httpx2.Limits(max_connections=None, max_keepalive_connections=32, keepalive_expiry=30)
 
 
 class Connection:
@@ -72,9 +73,7 @@ class Connection:
             model, conversation, model_settings=options, model_request_parameters=parameters
         ) as stream:
             await _relay(stream, on_text)
-        response = stream.get()
-        failures.check_not_cut_off(response)
-        return response
+        return stream.get()
 
 
 def _http_client(endpoint: Endpoint) -> httpx2.AsyncClient:

@@ -54,18 +54,14 @@ def explain(error: Exception, endpoint: Endpoint, model: str) -> StepError:
     )
 
 
-def check_not_cut_off(streamed: ModelResponse) -> None:
-    if streamed.finish_reason is None and "finish_reason" not in (streamed.provider_details or {}):
-        raise StepError("model_unavailable", "The model's stream ended before its answer was complete.")
-
-
 def check_finished(response: ModelResponse, reply: ModelReply, call: ModelCall) -> None:
-    reason = response.finish_reason
+    reason, given = response.finish_reason, (response.provider_details or {}).get("finish_reason")
+    if reason is None and given is None:
+        raise StepError("model_unavailable", "The model's answer was cut off before it was complete.")
     if reason == "content_filter":
         raise StepError("bad_model_output", FILTERED, permanent=True)
     if reason == "length" and (call.max_tokens is None or reply.tool_requests):
         raise StepError("bad_model_output", "The model reached its token limit before it had finished.")
-    given = (response.provider_details or {}).get("finish_reason")
     if reason == "error" or (reason is None and given == "OTHER"):
         raise StepError("bad_model_output", f"The model stopped before it had finished ({given}).")
     if not reply.text.strip() and not reply.tool_requests and call.max_tokens is None:

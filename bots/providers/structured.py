@@ -10,7 +10,7 @@ from pydantic_ai.models import Model, ModelRequestParameters
 from pydantic_ai.output import OutputObjectDefinition
 from pydantic_ai.settings import ModelSettings
 
-from flows.engine.values import JsonObject
+from flows.engine.values import Json, JsonObject
 
 # Providers take only an object at the top of a schema, so anything else is asked for under this key.
 WRAPPER = "value"
@@ -30,7 +30,12 @@ def ask_natively(
     model: Model, options: ModelSettings, parameters: ModelRequestParameters, schema: JsonObject
 ) -> ModelRequestParameters:
     """Adds the schema as the response format, unless this model cannot take it, or not beside tools."""
-    output = OutputObjectDefinition(_as_object(schema), name="answer")
+    if parameters.function_tools and model.profile.get("google_supports_tool_combination") is False:
+        return parameters
+    # In strict mode a provider would allow nothing but {} for an open object.
+    output = OutputObjectDefinition(
+        _as_object(schema), name="answer", strict=False if _is_open(schema) else None
+    )
     native = replace(parameters, output_mode="native", output_object=output)
     try:
         model.prepare_request(options, native)
@@ -47,6 +52,19 @@ def unwrap(text: str) -> str:
         return text
     is_wrapper = list(answer) == [WRAPPER] and "[" not in text[: text.find("{")]
     return msgspec.json.encode(answer[WRAPPER]).decode() if is_wrapper else text
+
+
+def _is_open(schema: Json) -> bool:
+    """Whether an object anywhere in it takes keys that it does not list."""
+    if isinstance(schema, list):
+        return any(map(_is_open, schema))
+    if not isinstance(schema, dict):
+        return False
+    kinds = schema.get("type")
+    is_object = "object" in (kinds if isinstance(kinds, list) else [kinds])
+    if is_object and schema.get("additionalProperties", not schema.get("properties")) is not False:
+        return True
+    return any(map(_is_open, schema.values()))
 
 
 def _as_object(schema: JsonObject) -> dict[str, Any]:
