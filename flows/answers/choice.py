@@ -13,7 +13,7 @@ from flows.answers.types import Expected, Option, Reading, Unclear, Understood
 from flows.engine.values import as_text
 
 _EDGE = re.compile(EDGE)
-_POSITION = r"(?:<option> ?|#)(\d{1,3})|(\d{1,3})(?:st|nd|rd|th)(?: (?:1|<option>))?|(?P<last><last>)(?: 1)?"
+_POSITION = r"(?:<option> ?|#)(\d{1,3})|(\d{1,3})(?:st|nd|rd|th)(?: (?:1|<option>))?|(?P<last><final>)(?: 1)?"
 
 
 def exact_option(text: str, options: Sequence[Option]) -> Option | None:
@@ -133,7 +133,8 @@ def _mentions(text: str, options: Sequence[Option], language: Language) -> tuple
     if mentions := apart(_by_name(folded, options, language)):
         return folded, mentions
     counted = in_digits(text, language)
-    if mentions := _by_position(counted, options, language):
+    # "One, please" says how many, not which.
+    if not re.match(r"one\b", folded) and (mentions := _by_position(counted, options, language)):
         return counted, mentions
     return folded, _by_part(folded, options, language)
 
@@ -180,7 +181,7 @@ def _by_position(text: str, options: Sequence[Option], language: Language) -> li
 
 def _by_part(text: str, options: Sequence[Option], language: Language) -> list[Mention]:
     words = set(words_in(language.without("<wish>|<filler>|<lead_in>|<option>|one", text)))
-    if "?" in text or not any(len(word) > 2 for word in words):
+    if "?" in text or not any(len(word) > 2 or word.isdigit() for word in words):
         return []
     fitting = tuple(at for at, option in enumerate(options) if words <= set(words_in(_name(option.label))))
     # "Smoking" is a word of "Non-smoking", and its opposite.

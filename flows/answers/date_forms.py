@@ -42,17 +42,18 @@ class DateFinder:
         numbers = re.findall(r"\d+", found[0])
         if len(numbers[0]) == 4:
             orders = ["ymd"]
-        elif len(numbers) == 2 or len(numbers[2]) == 4:
+        elif len(numbers) == 2 or len(numbers[2]) == 4 or self.calendar.order != "ymd":
             month_first = self.calendar.order.find("m") < self.calendar.order.find("d")
             orders = ["mdy", "dmy"] if month_first else ["dmy", "mdy"]
         else:
             orders = [self.calendar.order]
+        readings = (dict(zip(order, numbers, strict=False)) for order in orders)
+        days = [self._on(int(parts["m"]), int(parts["d"]), parts.get("y")) for parts in readings]
+        # Who writes 04.11.2027 mostly puts the day first, even to a bot that does not.
+        if self.calendar.order == "mdy" and "." in found[0]:
+            return tuple(sorted({day for reading in days for day in reading}))
         # 25/12 has one meaning, whatever the locale's order.
-        for order in orders:
-            parts = dict(zip(order, numbers, strict=False))
-            if days := self._on(int(parts["m"]), int(parts["d"]), parts.get("y")):
-                return days
-        return ()
+        return next(filter(None, days), ())
 
     def _named(self, found: re.Match[str]) -> Days:
         month = self.calendar.months.get(found["month"]) or int(found["month"])
@@ -130,22 +131,26 @@ def _forms(language: Language) -> list[tuple[re.Pattern[str], Callable[[DateFind
     ordinal = rf"{start}(?:the )?{day} ?(?:st|nd|rd|th)"
     no_clock = r"(?![:.]\d| ?(?:<am>|<pm>|<oclock>)(?![a-z]))"
     month = rf"(?P<month>{calendar.months.source})(?!<not_after_month>)"
-    year = rf"(?:\.?(?:,| <of>|,? in)?[ /-]?(?P<year>\d{{4}}|'\d\d|(?<=[a-z][/-])\d\d|{calendar.near['year'].source}){no_clock})?"
+    any_year = rf"\d{{4}}|{calendar.near['year'].source}"
+    year = rf"(?:\.?(?:,| <of>|,? in)?[ /-]?(?P<year>{any_year}|'\d\d|(?<=[a-z][/-])\d\d){no_clock})?"
     near_month = rf"(?P<near>{calendar.near['month'].source}|the month)"
     weekday = rf"(?P<weekday>{calendar.weekdays.source})"
     week = rf"(?P<week>{calendar.near['week'].source})"
     span = r"(?P<count>\d{1,3}|an?) ?(?:<days>|(?P<weeks><weeks>))"
     dotted = r"|\d\d?\.(?:0?\d|1[0-2])\.(?!\d)" if calendar.order == "dmy" else ""
+    mark = r"(?:[-/]|\. ?)"
+    numeric = rf"\d{{4}}{mark}\d\d?{mark}\d\d?|\d\d?{mark}\d\d?{mark}(?:\d{{4}}|\d\d)|\d\d?/\d\d?{dotted}"
+    day_of = rf"{start}(?:the )?{day}(?: ?<ordinal>)?(?: day)?(?: <of>| in|,)?"
+    east_asian = rf"(?:(?P<year>{any_year}) ?[年년の]? ?)?(?P<month>\d\d?) ?[月월] ?{day} ?[日号일]"
     forms = {
-        rf"{start}(?:\d{{4}}(?:[-/]|\. ?)\d\d?(?:[-/]|\. ?)\d\d?"
-        rf"|\d\d?(?:[-/]|\. ?)\d\d?(?:[-/]|\. ?)(?:\d{{4}}|\d\d)|\d\d?/\d\d?{dotted})(?![/:-]\d)": DateFinder._numeric,
-        rf"{start}(?:the )?{day}(?: ?<ordinal>)?(?: day)?(?: <of>| in|,)?[ /-]?{month}{year}": DateFinder._named,
+        rf"{start}(?:{numeric})(?![/:-]\d)": DateFinder._numeric,
+        rf"{day_of}[ /-]?{month}{year}": DateFinder._named,
         rf"{month}[.,]?[ /-]?(?:the )?{day}(?: ?<ordinal_after_month>)?{no_clock}{year}": DateFinder._named,
         rf"(?P<year>\d{{4}})\.? {month} {day}": DateFinder._named,
-        rf"(?:(?P<year>\d{{4}}|{calendar.near['year'].source}) ?[年년の]? ?)?(?P<month>\d\d?) ?[月월] ?{day} ?[日号일]": DateFinder._named,
-        rf"{ordinal}(?: day)?,?(?: of| in)? {near_month}": DateFinder._day_of_month,
+        east_asian: DateFinder._named,
+        rf"{ordinal}(?: day)?,?(?: of| in)?(?: the)? {near_month}": DateFinder._day_of_month,
         rf"{near_month},?(?: on)? {ordinal}": DateFinder._day_of_month,
-        rf"{ordinal}(?=$|[^\w ]| [^a-z]| <sequel>(?![a-z]))": DateFinder._day_of_month,
+        rf"{ordinal}(?=$|[^\w ]| (?!1(?![\d:]| ?[ap]))[^a-z]| <sequel>(?![a-z]))": DateFinder._day_of_month,
         rf"(?<=on ){ordinal}(?! (?:<counted_thing>|of)(?![a-z]))": DateFinder._day_of_month,
         calendar.days.source: DateFinder._near_day,
         rf"<in> {span}(?: from (?:now|today)|'? time)?": DateFinder._counted,

@@ -31,6 +31,7 @@ def read_date(text: str, expected: Expected, language: Language) -> Reading:
     earliest, latest = as_date(expected.minimum, today), as_date(expected.maximum, today)
     # The German and the Spanish for "tomorrow" also mean "morning".
     text = language.without("<not_a_date>", in_digits(text, language))
+    text = re.sub(r"(?<=\d{4}-\d\d-\d\d)t(?=\d)", " ", text)
     looks_back = (latest is not None and latest <= today) or language.has("<past>", text)
     finder = DateFinder(language, today, looks_back=looks_back)
     mentions = _with_weekdays_placed(text, finder.find(text), finder)

@@ -19,7 +19,7 @@ def read_email(text: str, expected: Expected, language: Language) -> Reading:
     text = plain(text)
     if (spoken := _SPOKEN.fullmatch(text)) and says_more(fold(spoken[1]), language):
         text = re.sub("(?i) dot ", ".", f"{spoken[1]}@{spoken[2]}")
-    mentions = []
+    mentions: list[Mention] = []
     for word in _WORD.finditer(text):
         address = word[0].strip("'’*").rstrip(".!?。")
         if "@" in address[1:]:

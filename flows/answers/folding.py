@@ -23,7 +23,7 @@ def plain(text: str) -> str:
     if text.isascii():
         return text
     text = unicodedata.normalize("NFKC", text.translate(_INVISIBLE | _POWERS))
-    return re.sub(r"(?![0-9])\d", lambda digit: str(int(digit[0])), text)
+    return re.sub(r"[^\D0-9]", lambda digit: str(int(digit[0])), text)
 
 
 def fold(text: str) -> str:

@@ -27,16 +27,18 @@ class Language:
         self.reads_sentences = "negation" in self.own
         self._patterns: dict[str, re.Pattern[str]] = {}
 
-    def source(self, *kinds: str) -> str:
-        """A regular expression for the words of these kinds."""
-        lines = (line for kind in kinds for words in (self.own, self.english) for line in words.get(kind, ()))
-        return f"(?:{'|'.join(dict.fromkeys(lines)) or NEVER})"
+    def source(self, kind: str) -> str:
+        """A regular expression for the words of this kind."""
+        lines = [*self.own.get(kind, ()), *self.english.get(kind, ())]
+        return f"(?:{self._filled('|'.join(dict.fromkeys(lines))) or NEVER})"
+
+    def _filled(self, template: str) -> str:
+        return re.sub(r"(?<!\?P)<([a-z_]+)>", lambda kind: self.source(kind[1]), template)
 
     def pattern(self, template: str) -> re.Pattern[str]:
         """The template, matching whole words, with each `<kind>` standing for the words of that kind."""
         if template not in self._patterns:
-            filled = re.sub(r"(?<!\?P)<([a-z_]+)>", lambda kind: self.source(kind[1]), template)
-            self._patterns[template] = whole(filled)
+            self._patterns[template] = whole(self._filled(template))
         return self._patterns[template]
 
     def has(self, template: str, text: str) -> bool:

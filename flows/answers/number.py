@@ -17,10 +17,12 @@ _SCALES = SCALES | {"k": 1000, "grand": 1000, "lakh": 10**5, "crore": 10**7}
 _NUMBER = (
     r"(?<![\^.])(?P<minus>(?<![\w%-])-[$€£¥₹]?|<minus> )?"
     r"(?P<digits>\d{1,3}(?: \d{3})+(?:[.,]\d+)?(?!\d)|\d+(?:[.,'٫٬]\d+)*|(?<![\w.])\.\d+)"
-    rf"(?: ?(?P<scale>{'|'.join(_SCALES)})s?)?(?P<half> <and_half>)?(?:<unit>)?"
+    rf"(?: ?(?P<scale>{'|'.join(_SCALES)})s?(?![a-z]))?(?P<half> <and_half>)?(?:<unit>)?"
 )
 # What changes a number's value, or shows that it is a piece of something else.
 _ALTERED = r"<fraction>|<arithmetic>|@ ?[\^*/:+]|[\^*/=<>≤≥] ?@|^- @|[a-z]-@|\d\w*(?<!\^\d)"
+# Accountants write a negative number like this, and others do not.
+_PERHAPS_NEGATIVE = re.compile(r"\([$€£]?@\)|@-$")
 
 
 def read_number(text: str, expected: Expected, language: Language) -> Reading:
@@ -60,7 +62,9 @@ def _read(
         Mention(*found.span(), _values(found, language)) for found in language.pattern(_NUMBER).finditer(text)
     ]
     frame = frame_of(text, mentions)
-    if mentions and (language.has(_ALTERED, frame) or is_aside(frame, language)):
+    if mentions and (
+        language.has(_ALTERED, frame) or _PERHAPS_NEGATIVE.search(frame) or is_aside(frame, language)
+    ):
         return UNSURE
     return settle(
         text,

@@ -76,7 +76,7 @@ def weigh(text: str, mentions: Sequence[Mention], language: Language) -> Stance 
         if stance.wanted and "@" not in clause and (negated or language.has("<retraction>", clause)):
             return None
         # In "I can't do Monday, Tuesday" the refusal may run on.
-        if refusing and clause == "@":
+        if refusing and clause == "@" and not language.has("<but>", frame):
             return None
         refusing = False
         for mark in re.finditer("@", clause):

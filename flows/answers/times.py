@@ -11,7 +11,7 @@ from flows.answers.sentence import UNSURE, Mention, apart, frame_of, says_more, 
 from flows.answers.types import Expected, Reading, Unclear, Understood
 
 DAY = 24 * 60
-# The hours that each part of the day covers when people speak of it: from, and up to.
+# The hours that each part of the day, or meal, covers when people speak of it: from, and up to.
 PERIODS = {
     "am": (0, 12),
     "pm": (12, 24),
@@ -19,21 +19,30 @@ PERIODS = {
     "afternoon": (12, 21),
     "evening": (13, 24),
     "night": (17, 29),
+    "breakfast": (5, 12),
+    "lunch": (11, 16),
+    "dinner": (16, 23),
 }
 
 _PART = "<morning>|<afternoon>|<evening>|<night>"
 _CLOCK = (
+    # "Evening at", and the Japanese and Korean "pm", which come first.
     rf"(?:(?P<before>{_PART}|(?![a-z])<pm>),? ?(?:<at> )?)?"
-    r"(?:(?:a )?(?P<offset><half>|<quarter>|\d\d?)(?P<counted> <minutes>)?[ -](?:(?P<to><to>)|<past_hour>)[ -]"
-    r"|(?P<half_past><half_past>) |(?P<half_to><half_to>) )?"
-    r"(?:(?P<noon><noon>)|(?P<midnight><midnight>)"
-    r"|(?<![\d:$€£#/])(?<!\d[.,])(?P<hour>\d\d??)"
-    r"(?:(?P<mark> ?: ?|\.| ?<hour_mark> ?|[ -]|)(?P<minute>\d\d|(?<=[時时点시])\d|oh? \d)(?::\d\d)?(?: ?[分분])?)?"
-    r"(?![:/]?\d|[.,]\d)(?P<oclock> ?(?:<oclock>|<hour_mark>))?(?P<and_half> ?<and_half>)?)"
-    rf"(?:,? ?(?P<after>(?:<am>|<pm>)(?: <in_the> (?:{_PART}))?|(?:<in_the> )?(?:{_PART}|<noon>|<midnight>)(?! \d\d?(?:[:.]\d|$))))?"
+    # "A quarter to", "20 minutes past", "half".
+    r"(?:(?:a )?(?P<offset><half>|<quarter>|\d\d?)(?P<counted> <minutes>)?"
+    r"[ -](?:(?P<to><to>)|<past_hour>)[ -]|(?P<half_past><half_past>) |(?P<half_to><half_to>) )?"
+    # "Noon", "6:30", "18h", "8 oh 5", "7 o'clock".
+    r"(?:(?P<noon><noon>)|(?P<midnight><midnight>)|(?<![\d:$€£#/])(?<!\d[.,])(?P<hour>\d\d??)"
+    r"(?:(?P<mark> ?: ?|\.| ?<hour_mark> ?|[ -]|)(?P<minute>\d\d|(?<=[時时点시])\d|oh? \d)"
+    r"(?::\d\d)?(?: ?[分분])?)?(?![:/]?\d|[.,]\d)(?P<oclock> ?(?:<oclock>|<hour_mark>))?)"
+    r"(?P<and_half> ?<and_half>)?"
+    # "Pm", "in the evening"; unless it opens another time, as in "table for 2, evening 6:30".
+    rf"(?:,? ?(?P<after>(?:<am>|<pm>)(?: <in_the> (?:{_PART}))?"
+    rf"|(?:<in_the> )?(?:{_PART}|<noon>|<midnight>)(?! \d\d?(?:[:.]\d|$))))?"
 )
 _FROM_NOW = (
-    r"<in> (?:(?P<count>\d{1,3}|an?) (?:<minutes>|(?P<hours><hours>))|<half> an? <hours>)|^<now>(?=[.!]*$)"
+    r"<in> (?:(?P<count>\d{1,3}|an?) (?:<minutes>|(?P<hours><hours>))|(?P<half><half>) an? <hours>)"
+    r"|^<now>(?=[.!]*$)"
 )
 # What moves a time, or is a piece of it that the clock form did not take.
 _MOVED = r"<fraction>|<zone>|<shifted_time>|@ \d\d?$|@[+-]\d+"
@@ -94,7 +103,7 @@ def _later(found: re.Match[str], now: datetime) -> time:
     if count := found["count"]:
         minutes = (int(count) if count.isdigit() else 1) * (60 if found["hours"] else 1)
     else:
-        minutes = 30 if " " in found[0] and found[0].startswith("in") else 0
+        minutes = 30 if found["half"] else 0
     # Through UTC, so that a change of the clocks is counted.
     then = (now.astimezone(UTC) + timedelta(minutes=minutes)).astimezone(now.tzinfo)
     return time(then.hour, then.minute)
@@ -102,10 +111,15 @@ def _later(found: re.Match[str], now: datetime) -> time:
 
 def _is_a_time(found: re.Match[str], language: Language) -> bool:
     """Tells "at 7" from "7 people"."""
+    before, after = found.string[: found.start()], found.string[found.end() :]
+    # "10 to 11" is more often a span than 10:50.
+    if found["to"] and found["offset"].isdigit() and not found["counted"]:
+        minutes = int(found["offset"])
+        if minutes % 5 or (minutes <= 12 and not language.has("<at> $", before[-20:])):
+            return False
     sure = ("after", "oclock", "noon", "midnight", "half_past", "half_to")
     if any(found[part] for part in sure) or (found["mark"] or "").strip() not in ("", ".", "-"):
         return True
-    before, after = found.string[: found.start()], found.string[found.end() :]
     if not language.has(r"^(?: ?$| ?[^\w ]| _| <sequel>)", after):
         return False
     if found["before"] or (found["offset"] and not found["offset"].isdigit()):
@@ -117,7 +131,7 @@ def _times(found: re.Match[str], language: Language) -> tuple[time, ...]:
     hour = int(found["hour"] or (12 if found["noon"] else 24))
     minute = int((found["minute"] or "0").lstrip("oh "))
     shift = _shift(found, language)
-    if shift is None or hour > 24 or minute > 59 or (minute and (shift or hour == 24)):
+    if abs(shift) > 59 or hour > 24 or minute > 59 or (minute and (shift or hour == 24)):
         return ()
     written = (hour * 60 + minute + shift) % DAY
     either = sorted((written, (written + DAY // 2) % DAY))
@@ -144,21 +158,16 @@ def _times(found: re.Match[str], language: Language) -> tuple[time, ...]:
     return tuple(time(*divmod(each, 60)) for each in minutes)
 
 
-def _shift(found: re.Match[str], language: Language) -> int | None:
-    """The minutes that "quarter to" or "half past" add. None for "3 to 5", which is a span."""
+def _shift(found: re.Match[str], language: Language) -> int:
+    """The minutes that "quarter to" or "half past" add."""
     if found["half_past"] or found["and_half"]:
         return 30
     if found["half_to"]:
         return -30
     if not (offset := found["offset"]):
         return 0
-    if not offset.isdigit():
-        minutes = 30 if language.has("<half>", offset) else 15
-    else:
-        minutes = int(offset)
-        spans = found["to"] and (minutes % 5 or found.string[: found.start()].endswith("from "))
-        if minutes > 59 or (spans and not found["counted"]):
-            return None
+    in_words = 30 if language.has("<half>", offset) else 15
+    minutes = int(offset) if offset.isdigit() else in_words
     return -minutes if found["to"] else minutes
 
 

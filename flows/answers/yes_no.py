@@ -24,10 +24,11 @@ class Says(Enum):
 def read_yes_no(text: str, expected: Expected, language: Language) -> Reading:
     text = language.without("<idiom>", fold(text))
     statements, asks = _statements(text, language)
-    said = {says for clause in statements for says in _meaning(clause, language)}
-    change = language.has("<change>", text)
+    meanings = {clause: _meaning(clause, language) for clause in statements}
+    said = {says for meaning in meanings.values() for says in meaning}
+    change = language.has("<change>", text) and not language.has("<unchanged>", text)
     surplus = asks or Says.SOMETHING_ELSE in said
-    rest = ", ".join(statements)
+    rest = ", ".join(clause for clause, meaning in meanings.items() if Says.SOMETHING_ELSE in meaning)
     if language.has("<hedge>", text) or (surplus and not language.reads_sentences):
         return UNSURE
     if said & {Says.YES, Says.OKAY}:
@@ -38,7 +39,7 @@ def read_yes_no(text: str, expected: Expected, language: Language) -> Reading:
             return UNSURE
         return Understood(True, surplus)
     if Says.NO in said or change:
-        if language.has("<yes_opening>", rest) or language.has("^<no>,? <or>|<unchanged>", text):
+        if language.has("<yes_opening>", rest) or language.has("^<no>,? <or>", text):
             return UNSURE
         return Understood(False, surplus)
     return Unclear("answer.yesNo.missing")
@@ -69,9 +70,10 @@ def _meaning(clause: str, language: Language) -> list[Says]:
     for opening, says in (("<yes_opening>", Says.YES), ("<no_opening>", Says.NO)):
         if found := language.pattern(f"(?:<interjection> )*{opening}").match(clause):
             return [says, *_plain_meaning(clause[found.end() :].strip(), language)]
-    return [
-        says for part in language.pattern("<and>").split(clause) for says in _plain_meaning(part, language)
-    ]
+    if (meaning := _plain_meaning(clause, language)) != [Says.SOMETHING_ELSE]:
+        return meaning
+    parts = language.pattern("<and>").split(clause)
+    return [says for part in parts for says in _plain_meaning(part, language)]
 
 
 def _plain_meaning(clause: str, language: Language) -> list[Says]:
@@ -79,7 +81,7 @@ def _plain_meaning(clause: str, language: Language) -> list[Says]:
     if language.pattern("<echo>").fullmatch(clause):
         return [Says.YES]
     known = language.pattern(
-        "(?P<no><no>)|(?P<bad><disapproval>)|(?P<good><approval>)|(?P<yes><yes>)|(?P<not><not>)"
+        "(?P<bad><disapproval>)|(?P<good><approval>)|(?P<not><not>)|(?P<no><no>)|(?P<yes><yes>)"
         "|(?P<okay><okay>)|(?P<stress><emphasis>)|<interjection>|<filler>"
     )
     if words_in(known.sub(" ", clause)):
