@@ -25,7 +25,7 @@ TOLD_FIELDS = {
 }
 
 
-def bot_for(graph: JsonObject, report: "steps.Report") -> JsonObject:
+def bot_for(graph: JsonObject, report: steps.Report) -> JsonObject:
     bot = {"name": "Untitled bot", "description": "", **report.start_settings}
     return {
         **bot,

@@ -5,9 +5,10 @@ from typing import NamedTuple
 import msgspec
 from django.conf import settings
 
-from bots import references, scripts
+from bots import references
 from bots.models import Bot
 from bots.refusals import Refusal
+from bots.scripts import sandbox
 from flows import steps
 from flows.engine.values import Json, JsonObject
 
@@ -29,11 +30,11 @@ def check_size(graph: Json) -> None:
         raise Refusal(413, "too_large", f"The flow has {size:,} bytes: {limit}.")
 
 
-def validate(graph: Json) -> "steps.Report":
-    return steps.validate(graph, scripts.sandbox)
+def validate(graph: Json) -> steps.Report:
+    return steps.validate(graph, sandbox)
 
 
-def require_valid(graph: Json, tolerated: tuple[str, ...] = TOLERATED) -> "steps.Report":
+def require_valid(graph: Json, tolerated: tuple[str, ...] = TOLERATED) -> steps.Report:
     report = validate(graph)
     errors = [issue for issue in report.errors if issue.code not in tolerated]
     if errors:
@@ -43,7 +44,7 @@ def require_valid(graph: Json, tolerated: tuple[str, ...] = TOLERATED) -> "steps
     return report
 
 
-def warnings(bot: Bot, report: "steps.Report | None" = None) -> list[JsonObject]:
+def warnings(bot: Bot, report: steps.Report | None = None) -> list[JsonObject]:
     """What to tell whoever saved `bot`. `report` is that of its newest graph, if already made."""
     uses: list[references.Use] = [
         *(_Setting("knowledgeBase", name) for name in bot.knowledge_bases),

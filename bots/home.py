@@ -17,13 +17,13 @@ SHOWN_BOTS = 8
 Row = tuple[str, int, str]
 
 
-def _drafts(request: HttpRequest) -> Iterable[Row]:
+def _drafts() -> Iterable[Row]:
     url = reverse("admin:bots_bot_changelist")
     yield "Bots with an unpublished version", with_drafts(Bot.objects.active()).count(), f"{url}?drafts=yes"
 
 
-# Each gives rows of (label, count, url) for this user. Rows that count nothing are not shown.
-attention: list[Callable[[HttpRequest], Iterable[Row]]] = [_drafts]
+# Each gives rows of (label, count, url). Rows that count nothing are not shown.
+attention: list[Callable[[], Iterable[Row]]] = [_drafts]
 
 
 def with_drafts(bots: Any) -> Any:
@@ -54,5 +54,5 @@ def dashboard(request: HttpRequest, context: dict[str, Any]) -> dict[str, Any]:
         "bot_count": active.count(),
         "chosen": chosen,
         "base_url": base_url(request),
-        "attention": [row for rows in attention for row in rows(request) if row[1]],
+        "attention": [row for rows in attention for row in rows() if row[1]],
     }

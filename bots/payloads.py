@@ -17,7 +17,7 @@ def decode(body: bytes) -> Json:
     try:
         value = _decode(body.removeprefix(BOM_UTF8))
     except msgspec.DecodeError as error:
-        raise Refusal(400, "invalid_json", f"The body is not valid JSON in UTF-8. {error}.") from None
+        raise Refusal(400, "invalid_json", f"This is not valid JSON in UTF-8. {error}.") from None
     except RecursionError:
         raise _too_deep() from None
     # Nearly every body has too few brackets to be worth walking.

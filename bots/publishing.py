@@ -42,7 +42,7 @@ class Change:
 class Saved(NamedTuple):
     bot: Bot
     # The validator's report on the newest graph, if saving had to make one.
-    report: "steps.Report | None"
+    report: steps.Report | None
 
 
 class _Plan(NamedTuple):

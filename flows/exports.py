@@ -4,7 +4,7 @@ from flows.engine.values import Json, JsonObject
 
 FORMAT_VERSION = 1
 # What the server says about a stored bot. An import ignores them, so a GET can be posted back.
-READ_ONLY = ("version", "liveVersion", "isFlow", "createdAt", "updatedAt", "warnings")
+READ_ONLY = ("version", "liveVersion", "createdAt", "updatedAt", "warnings")
 KEY_ORDER = (
     "formatVersion",
     "id",
@@ -57,3 +57,15 @@ def read(content: Json) -> JsonObject:
             f"{FORMAT_VERSION}. Upgrade LiteBot to use it."
         )
     return {key: value for key, value in content.items() if key not in ("formatVersion", *READ_ONLY)}
+
+
+def read_file(content: Json) -> JsonObject:
+    """The bot in an export, or one made for a flow file, which holds only `nodes` and `edges`."""
+    bot = read(content)
+    if is_graph(bot):
+        return {"name": "Untitled bot", "metadata": {"isVisualBuilder": True}, "_visualFlow": bot}
+    if "_visualFlow" in bot and not (bot["_visualFlow"] is None or is_graph(bot["_visualFlow"])):
+        raise ExportError("_visualFlow must be an object with the lists `nodes` and `edges`.")
+    if "_visualFlow" not in bot and "name" not in bot:
+        raise ExportError("This is neither a LiteBot export nor a flow with `nodes` and `edges`.")
+    return bot

@@ -141,6 +141,7 @@ SPECTACULAR_SETTINGS = {
     "TITLE": "LiteBot API",
     "DESCRIPTION": "Send `Authorization: Bearer TOKEN`, or sign in to the [admin](/admin/) first.",
     "VERSION": "1.0.0",
+    "OAS_VERSION": "3.1.0",
     "SCHEMA_PATH_PREFIX": "/api/",
     "COMPONENT_SPLIT_REQUEST": True,
     "POSTPROCESSING_HOOKS": ["bots.api.schema.apply_conventions"],

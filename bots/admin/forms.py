@@ -6,12 +6,13 @@ from typing import Any
 from django import forms
 from django.core.validators import ProhibitNullCharactersValidator
 from django.template.loader import render_to_string
+from django.utils.text import camel_case_to_spaces
 from unfold import widgets
 
 from bots import references, validators
 from bots.models import Bot
 from bots.publishing import Change
-from flows.engine.wording import DEFAULTS
+from flows.engine.wording import DEFAULTS, translated
 
 PICKED = {"tools": "tool", "knowledge_bases": "knowledgeBase", "mcp_servers": "mcpServer"}
 IN_METADATA = {"keywords": "keywords", "routing_group": "routingGroup"}
@@ -19,6 +20,10 @@ IN_METADATA = {"keywords": "keywords", "routing_group": "routingGroup"}
 
 def _choices(*names: Iterable[str]) -> list[tuple[str, str]]:
     return [(name, name) for name in sorted({name for some in names for name in some if name})]
+
+
+def _label(key: str) -> str:
+    return camel_case_to_spaces(key).replace(".", ": ").capitalize()
 
 
 class LinesField(forms.CharField):
@@ -41,8 +46,10 @@ class LinesField(forms.CharField):
 class WordingWidget(forms.Widget):
     """A box for each built-in sentence, with the default as its placeholder."""
 
+    defaults = DEFAULTS
+
     def render(self, name: str, value: Any, attrs: Any = None, renderer: Any = None) -> Any:
-        rows = [(key, (value or {}).get(key, ""), default) for key, default in DEFAULTS.items()]
+        rows = [(key, _label(key), (value or {}).get(key, ""), self.defaults[key]) for key in DEFAULTS]
         context = {"name": name, "rows": rows, "classes": " ".join(widgets.INPUT_CLASSES)}
         return render_to_string("admin/bots/bot/wording.html", context)
 
@@ -76,7 +83,11 @@ class BotForm(forms.ModelForm):
     time_zone = forms.ChoiceField(
         widget=widgets.UnfoldAdminSelectWidget, help_text="Decides what “today” is."
     )
-    wording = forms.Field(required=False, widget=WordingWidget, help_text="An empty box keeps the default.")
+    wording = forms.Field(
+        required=False,
+        widget=WordingWidget,
+        help_text="An empty box keeps the default. Separate phrases with commas.",
+    )
 
     class Meta:
         model = Bot
@@ -106,6 +117,7 @@ class BotForm(forms.ModelForm):
         self.initial |= {name: bot.metadata.get(key) for name, key in IN_METADATA.items()}
         if "slug" in fields:
             fields["slug"].required = False
+        fields["wording"].widget.defaults = translated(bot.locale)
         fields["time_zone"].choices = _choices(validators.time_zones())
         # A name that no longer exists stays on offer, or saving the form would silently drop it.
         for name, kind in PICKED.items():

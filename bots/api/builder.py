@@ -1,7 +1,6 @@
 """/api/visual-builder: what the canvas stands on. These routes run nothing and store nothing."""
 
 import logging
-from importlib import import_module
 from typing import Any
 
 from django.conf import settings
@@ -11,13 +10,14 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from bots import conversion, graphs, references
-from bots.api.serializers import BotSerializer, GraphField, IssueSerializer
+from bots import conversion, graphs, payloads, references
+from bots.api.serializers import BotSerializer, GraphField, IssueSerializer, readable_export
 from bots.api.signin import Anyone, Roles, may_read
 from bots.refusals import Refusal
-from flows import templates
+from flows import exports, templates
 from flows.engine.values import Json
 from flows.engine.wording import DEFAULTS
+from flows.steps import catalog
 
 logger = logging.getLogger(__name__)
 
@@ -32,6 +32,7 @@ PICKERS = {
 OBJECT = {200: {"type": "object"}}
 OBJECTS = {200: {"type": "array", "items": {"type": "object"}}}
 FLOW = inline_serializer("Flow", {"flow": GraphField()})
+FILE = inline_serializer("File", {"text": serializers.CharField()})
 REPORT = inline_serializer(
     "Report",
     {
@@ -74,7 +75,7 @@ class BuilderViewSet(viewsets.ViewSet):
     @extend_schema(summary="The catalog of steps", responses=OBJECTS)
     @action(detail=False)
     def steps(self, request: Request) -> Response:
-        return Response(import_module("flows.steps.catalog").entries())
+        return Response(catalog.entries())
 
     @extend_schema(summary="List templates", operation_id="visual_builder_templates_list", responses=OBJECTS)
     @action(detail=False)
@@ -88,7 +89,7 @@ class BuilderViewSet(viewsets.ViewSet):
     def template(self, request: Request, templateId: str) -> Response:
         for template in templates.all():
             if template.id == templateId:
-                return Response(template._asdict())
+                return Response({**template._asdict(), "bot": {"tests": template.tests}})
         raise Refusal(404, "not_found", f'No template has the id "{templateId[:100]}".')
 
     @extend_schema(summary="Find a flow's errors and warnings", request=FLOW, responses=REPORT)
@@ -97,8 +98,7 @@ class BuilderViewSet(viewsets.ViewSet):
         report = graphs.validate(_flow(request))
         warnings = [issue.as_json() for issue in report.warnings]
         if may_read(request):
-            provider = request.data.get("provider") or report.start_settings.get("provider")
-            warnings += references.warnings(report.references, provider if isinstance(provider, str) else "")
+            warnings += references.warnings(report.references, report.start_settings.get("provider", ""))
         errors = [issue.as_json() for issue in report.errors]
         return Response(
             {"valid": report.valid, "errors": errors, "warnings": warnings, "nodes": report.nodes}
@@ -109,6 +109,17 @@ class BuilderViewSet(viewsets.ViewSet):
     def convert(self, request: Request) -> Response:
         flow = _flow(request)
         return Response(conversion.bot_for(flow, graphs.require_valid(flow, tolerated=())))
+
+    @extend_schema(summary="Read a file's text as a bot, without saving it", request=FILE, responses=OBJECT)
+    @action(detail=False, methods=["post"], url_path="import")
+    def import_file(self, request: Request) -> Response:
+        text = request.data.get("text")
+        if not isinstance(text, str):
+            raise Refusal(400, "invalid_request", 'Send the file as {"text": "its content"}.')
+        with readable_export():
+            bot = exports.read_file(payloads.decode(text.encode()))
+        graphs.check_size(bot.get("_visualFlow"))
+        return Response({"bot": bot, "notes": []})
 
     @extend_schema(summary="Everything that a node can name, for pickers", responses=OBJECT)
     @action(detail=False, permission_classes=[Roles])

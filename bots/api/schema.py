@@ -65,7 +65,7 @@ def _wrap_responses(operation: JsonObject) -> None:
         responses["200"] = {}
     is_paged = any(parameter["name"] == "offset" for parameter in operation.get("parameters", ()))
     for response in responses.values():
-        content = response.setdefault("content", {JSON: {"schema": {"nullable": True}}})
+        content = response.setdefault("content", {JSON: {"schema": {"type": "null"}}})
         response["description"] = response.get("description") or "Success"
         if JSON in content:
             properties = {"success": {"type": "boolean", "enum": [True]}, "data": content[JSON]["schema"]}

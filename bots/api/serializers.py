@@ -1,6 +1,7 @@
 """Bots and versions as JSON."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
 
 from drf_spectacular.utils import extend_schema_field
@@ -86,7 +87,6 @@ class BotSerializer(PublishSerializer):
 
     version = serializers.IntegerField(source="flow.latest.number", read_only=True, allow_null=True)
     liveVersion = serializers.IntegerField(source="flow.live.number", read_only=True, allow_null=True)
-    isFlow = serializers.BooleanField(source="is_flow", read_only=True)
     createdAt = serializers.DateTimeField(source="created_at", read_only=True)
     updatedAt = serializers.DateTimeField(source="updated_at", read_only=True)
 
@@ -125,12 +125,18 @@ class VersionGraphSerializer(VersionSerializer):
     _visualFlow = GraphField(source="graph")
 
 
-def read_change(body: Json, stored: Bot | None = None) -> Change:
-    """What a bot's body, or an export, asks for. Raises Refusal."""
+@contextmanager
+def readable_export() -> Iterator[None]:
     try:
-        body = exports.read(body)
+        yield
     except exports.ExportError as error:
         raise Refusal(400, "unsupported_format", str(error)) from None
+
+
+def read_change(body: Json, stored: Bot | None = None) -> Change:
+    """What a bot's body, or an export, asks for. Raises Refusal."""
+    with readable_export():
+        body = exports.read(body)
     serializer = BotSerializer(stored, data=body, partial=stored is not None)
     if not serializer.is_valid():
         raise invalid(serializer.errors)
