@@ -19,6 +19,7 @@ from flows.engine.values import Json, JsonObject
 
 # Long enough for a command that first downloads its package.
 OPENING_SECONDS = 90
+CLOSING_SECONDS = 5
 PING_SECONDS = 10
 IDLE_SECONDS = 600
 LISTING_SECONDS = 30
@@ -67,10 +68,13 @@ class Link:
             transports.streams(self.address), client_info=about, cache=None, validate_tool_results=False
         )
         try:
-            async with asyncio.timeout(OPENING_SECONDS) as opening, client as self._client:
-                opening.reschedule(None)
+            async with asyncio.timeout(OPENING_SECONDS) as deadline, client as self._client:
+                deadline.reschedule(None)
                 self._ready.set()
-                await self._until_unwanted()
+                try:
+                    await self._until_unwanted()
+                finally:
+                    deadline.reschedule(asyncio.get_running_loop().time() + CLOSING_SECONDS)
         except Exception as error:
             self._failure = error
         finally:
@@ -81,7 +85,8 @@ class Link:
         while self._users or _links.get(self.server) is self:
             self._changed.clear()
             try:
-                await asyncio.wait_for(self._changed.wait(), IDLE_SECONDS)
+                async with asyncio.timeout(IDLE_SECONDS):
+                    await self._changed.wait()
             except TimeoutError:
                 self.retire()
 
