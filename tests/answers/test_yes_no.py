@@ -5,6 +5,8 @@ import pytest
     "text",
     [
         "Y",
+        "alright",
+        "Yes. If you can tell me the way, do",
         "YES!!!",
         "yesss",
         "👍🏽",
@@ -48,6 +50,7 @@ def test_agreement_is_yes(stored, text):
     "text",
     [
         "n",
+        "no change it to Monday",
         "Nope.",
         "nah",
         "👎",
