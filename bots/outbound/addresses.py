@@ -1,11 +1,11 @@
 """Which hosts a flow may call."""
 
 import re
-from contextlib import suppress
 from functools import lru_cache
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 
 from django.conf import settings
+from django.core.exceptions import ImproperlyConfigured
 
 _NAT64 = ip_network("64:ff9b::/96")
 _GLOBAL_UNICAST = ip_network("2000::/3")
@@ -46,16 +46,24 @@ def canonical_host(host: str) -> str:
     return name
 
 
-def allow_entry(entry: str) -> tuple[str, int | None]:
-    """The host and port of an entry of LITEBOT_OUTBOUND_ALLOW. Raises ValueError for a malformed one."""
-    split = _WITH_PORT.fullmatch(entry.strip())
-    return (canonical_host(split[1]), int(split[2])) if split else (canonical_host(entry), None)
+def allow_list() -> set[tuple[str, int | None]]:
+    return {_host_and_port(entry) for entry in settings.OUTBOUND_ALLOW}
+
+
+def _host_and_port(entry: str) -> tuple[str, int | None]:
+    split = _WITH_PORT.fullmatch(entry)
+    try:
+        return (canonical_host(split[1]), int(split[2])) if split else (canonical_host(entry), None)
+    except ValueError:
+        raise ImproperlyConfigured(
+            f"LITEBOT_OUTBOUND_ALLOW holds {entry!r}, which is not a host or host:port. "
+            "Write it like crm.internal,10.0.0.5:8080, with no scheme, path or wildcard."
+        ) from None
 
 
 def is_allow_listed(host: str, port: int) -> bool:
-    for entry in settings.OUTBOUND_ALLOW:
-        with suppress(ValueError):
-            name, only_port = allow_entry(entry)
-            if name == canonical_host(host) and only_port in (None, port):
-                return True
-    return False
+    try:
+        name = canonical_host(host)
+    except ValueError:
+        return False
+    return not allow_list().isdisjoint([(name, port), (name, None)])

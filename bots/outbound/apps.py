@@ -1,5 +1,7 @@
 from django.apps import AppConfig
 
+from bots.outbound.addresses import allow_list
+
 
 class OutboundConfig(AppConfig):
     name = "bots.outbound"
@@ -10,10 +12,14 @@ class OutboundConfig(AppConfig):
         from bots import cache, references
         from bots.outbound.models import Secret
 
+        def names() -> list[str]:
+            return list(Secret.objects.values_list("name", flat=True))
+
+        allow_list()  # So that a mistake in the setting shows at start-up.
         cache.watch(Secret)
         references.register(
             "secret",
-            lambda: Secret.objects.values_list("name", flat=True),
+            names,
             "Add it under Secrets in the admin.",
-            lambda: Secret.objects.values("name"),
+            lambda: [{"name": name} for name in names()],
         )

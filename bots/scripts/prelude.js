@@ -10,10 +10,21 @@
   const reviveBigInt = (_, value, { source }) =>
     typeof value === "number" && !Number.isSafeInteger(value) && /^-?\d+$/.test(source) ? BigInt(source) : value;
 
+  // Checking a large value on its way out is slow, so a snapshot tells first whether it changed at all.
+  const LARGE_CHARACTERS = 50000;
+  function snapshot(value) {
+    try {
+      return stringify(value);
+    } catch {
+      return stringify(value, (_, inner) => (typeof inner === "bigint" ? rawJSON(String(inner)) : inner));
+    }
+  }
+
   // One part of UO_Data. A field is parsed when the script first touches it, so the others cost nothing.
   function section(name) {
     const fields = {};
     const touched = new Set();
+    const snapshots = new Map();
     const load = (key) => {
       if (typeof key !== "string" || touched.has(key)) return;
       touched.add(key);
@@ -22,7 +33,9 @@
       // The worker puts a space before JSON that may hold a big integer: a reviver is slow.
       const value = parse(text, text[0] === " " ? reviveBigInt : undefined);
       defineProperty(fields, key, { value, writable: true, enumerable: true, configurable: true });
+      if (text.length > LARGE_CHARACTERS) snapshots.set(key, snapshot(value));
     };
+    const isAsItCame = (key) => snapshots.has(key) && snapshots.get(key) === snapshot(fields[key]);
     const loadAll = () => {
       const names = parse(hostNames(name));
       names.forEach(load);
@@ -40,7 +53,7 @@
       ownKeys: () => [...new Set([...loadAll().filter((key) => Object.hasOwn(fields, key)), ...Reflect.ownKeys(fields)])],
       preventExtensions: () => (loadAll(), Reflect.preventExtensions(fields)),
     });
-    return { view, touched, loadAll };
+    return { view, touched, loadAll, isAsItCame };
   }
 
   const refuseWrite = () => () => {
@@ -81,10 +94,10 @@
 
   // [name, JSON] for each field that may have changed; null in place of the JSON where the field is gone.
   function changes(name) {
-    const { view, touched, loadAll } = sections[name];
+    const { view, touched, loadAll, isAsItCame } = sections[name];
     const now = data[name];
     if (typeName(now) !== "Object") throw new TypeError(`UO_Data.${name} must stay an object`);
-    const names = now === view ? touched : new Set([...keys(now), ...loadAll()]);
+    const names = now === view ? [...touched].filter((key) => !isAsItCame(key)) : new Set([...keys(now), ...loadAll()]);
     return [...names].map((key) => [
       key.toWellFormed(),
       (Object.hasOwn(now, key) && toJson(`UO_Data.${name}.${key}`, now[key])) || null,

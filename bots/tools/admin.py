@@ -62,7 +62,7 @@ class HttpToolAdmin(ModelAdmin):
 async def _try(endpoint: Endpoint, arguments: JsonObject) -> JsonObject:
     report: JsonObject = {"ok": False}
     try:
-        call = endpoint.request(arguments)
+        call = await endpoint.request(arguments)
         report["request"] = call.subject + ("" if call.body is None else f"\n{_shown(call.body)}")
         began = time.monotonic()
         async with asyncio.timeout(TRIAL_SECONDS):

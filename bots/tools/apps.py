@@ -27,7 +27,7 @@ class ToolsConfig(AppConfig):
 
 
 def load_plugins() -> None:
-    for module in filter(None, map(str.strip, settings.PLUGINS)):
+    for module in settings.PLUGINS:
         try:
             import_module(module)
         except Exception as error:

@@ -7,9 +7,10 @@ import msgspec
 
 from bots.outbound import http
 from bots.outbound.fields import form_encoded
+from bots.scripts import sandbox
 from bots.tools.arguments import bad_arguments
 from bots.tools.models import HttpTool
-from bots.tools.schemas import checker
+from bots.tools.schemas import checker, patterns
 from flows.engine.calls import HttpCall
 from flows.engine.placeholders import SecretText, Template, UrlTemplate
 from flows.engine.values import Json, JsonObject, as_text, dig
@@ -31,10 +32,10 @@ class Endpoint:
         self._problems = checker(self.spec.parameters)
 
     async def call(self, arguments: JsonObject, key: str) -> Json:
-        return (await http.send(self.request(arguments), key)).body
+        return (await http.send(await self.request(arguments), key)).body
 
-    def request(self, arguments: JsonObject) -> HttpCall:
-        arguments = self._checked(arguments)
+    async def request(self, arguments: JsonObject) -> HttpCall:
+        arguments = await self._checked(arguments)
         lookup = partial(dig, arguments)
         url = self._url.url(lookup)
         headers = {name: value.outbound(lookup) for name, value in self._headers.items()}
@@ -47,7 +48,7 @@ class Endpoint:
             url = SecretText((*url.parts, query)) if isinstance(url, SecretText) else url + query
         return HttpCall(self._tool.method, url, headers)
 
-    def _checked(self, given: JsonObject) -> JsonObject:
+    async def _checked(self, given: JsonObject) -> JsonObject:
         schema = self.spec.parameters
         declared = schema["properties"]
         arguments = {
@@ -59,6 +60,12 @@ class Endpoint:
             if value is not None or not isinstance(kind, str):
                 arguments[name] = _converted(value, kind)
         problems = self._problems(arguments)
+        for name, pattern in patterns(schema).items():
+            text = arguments.get(name)
+            if isinstance(text, str) and not await sandbox.matches(
+                pattern, text, whole=False, ignore_case=False
+            ):
+                problems.append(([name], f"it must match {pattern}"))
         if declared and not schema.get("additionalProperties"):
             # A model must not be able to add fields that the operator never offered.
             problems += [([name], "no such argument") for name in arguments if name not in declared]

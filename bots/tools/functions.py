@@ -8,7 +8,7 @@ import logging
 import re
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, TypeVar, overload
+from typing import Any, TypeVar, cast, overload
 
 import docstring_parser
 import msgspec
@@ -55,7 +55,7 @@ class PythonTool:
             return arguments
 
         try:
-            adapter: TypeAdapter[Any] = TypeAdapter(collect, config=ConfigDict(coerce_numbers_to_str=True))
+            adapter = TypeAdapter[Any](cast(Any, collect), config=ConfigDict(coerce_numbers_to_str=True))
             schema = adapter.json_schema(schema_generator=_WithoutTitles)
         except (PydanticUserError, NameError) as error:
             raise ImproperlyConfigured(

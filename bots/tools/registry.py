@@ -9,7 +9,7 @@ from flows.engine.calls import ToolCall, ToolSpec
 from flows.engine.errors import StepError, did_you_mean
 from flows.engine.values import Json
 
-FIX = "Add it under HTTP tools in the admin, or register it with @tool in a plug-in."
+FIX = "Add it under Tools in the admin, or register it with @tool in a plug-in."
 
 
 def _load(_: None) -> dict[str, Endpoint]:
@@ -37,5 +37,9 @@ async def _other(name: str) -> Endpoint | PythonTool:
 
 def specs() -> list[ToolSpec]:
     """Every tool that can be called, by name. It reads the database."""
-    tools = [*functions.fallbacks.values(), *HttpTool.objects.all(), *functions.registered.values()]
+    tools: list[PythonTool | HttpTool] = [
+        *functions.fallbacks.values(),
+        *HttpTool.objects.all(),
+        *functions.registered.values(),
+    ]
     return sorted({tool.spec.name: tool.spec for tool in tools}.values(), key=lambda spec: spec.name)

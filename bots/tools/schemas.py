@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Iterator, Sequence
 
+from bots.scripts import sandbox
+from flows.engine.scripts import Snippet
 from flows.engine.values import Json, JsonObject
 
 Problems = list[tuple[Sequence[str | int], str]]
@@ -13,14 +15,25 @@ def schema_problem(schema: Json) -> str | None:
     if not isinstance(schema, dict) or schema.get("type", "object") != "object":
         return 'Parameters are a JSON Schema with "type": "object".'
     try:
-        Draft202012Validator.check_schema(schema)
+        Draft202012Validator.check_schema(schema, format_checker=None)
     except SchemaError as error:
         return f"This is not valid JSON Schema, at {error.json_path}: {error.message}"[:500]
     if outside := [target for target in _references(schema) if not target.startswith("#")]:
         return (
             f'A "$ref" must point into this schema, as "#/$defs/address" does; {outside[0][:100]!r} does not.'
         )
+    sources = patterns(schema)
+    errors = sandbox.check([Snippet("pattern", source) for source in sources.values()])
+    for name, problem in zip(sources, errors, strict=True):
+        if problem:
+            return f'The pattern of "{name}" does not compile: {problem}'
     return None
+
+
+def patterns(schema: JsonObject) -> dict[str, str]:
+    """Each parameter's own `pattern`."""
+    declared = schema.get("properties", {}).items()
+    return {name: each["pattern"] for name, each in declared if isinstance(each, dict) and "pattern" in each}
 
 
 def _references(schema: Json) -> Iterator[str]:
@@ -37,7 +50,7 @@ def checker(schema: JsonObject) -> Callable[[JsonObject], Problems]:
     from referencing import Registry
     from referencing.exceptions import Unresolvable
 
-    # Python's patterns can run for ever on a stranger's text, so these are left to the server that is called.
+    # Python's patterns can run for ever on a stranger's text, so the caller takes `patterns` to the sandbox.
     lenient = extend(Draft202012Validator, dict.fromkeys(("pattern", "patternProperties"), lambda *_: ()))
     # An empty registry, or references would be fetched from the network.
     validator = lenient(schema, registry=Registry())

@@ -47,7 +47,7 @@ document.addEventListener("DOMContentLoaded", () => {
       name: field({ value: name, ariaLabel: "Parameter name", placeholder: "orderId" }),
       type: make("select", { className: "tool-field", ariaLabel: "Parameter type" }, ...options),
       description: field({ value: original.description ?? "", ariaLabel: "Parameter description", placeholder: "What a model should put here" }),
-      choices: field({ value: original.enum?.join(", ") ?? "", ariaLabel: "Allowed values", placeholder: "Any, or: small, large" }),
+      choices: field({ value: original.enum?.join(", ") ?? "", ariaLabel: "Allowed values", placeholder: "Any", title: "Separated by commas: small, large" }),
       required: make("input", { type: "checkbox", checked: required, ariaLabel: "Required", title: "Required" }),
     };
     cells.choices.disabled = original.type !== "string";

@@ -1,6 +1,8 @@
 from ipaddress import ip_address
 
 import pytest
+from django.apps import apps
+from django.core.exceptions import ImproperlyConfigured
 
 from bots.outbound.addresses import is_allow_listed, is_public
 
@@ -22,8 +24,15 @@ def test_ordinary_addresses_are_public(address):
 
 
 def test_the_allow_list_takes_hosts_with_or_without_ports(settings):
-    settings.OUTBOUND_ALLOW = [" CRM.internal", "10.0.0.5:8080", "[::1]:81", "fd00::0001", "", "*"]
+    settings.OUTBOUND_ALLOW = ["CRM.internal", "10.0.0.5:8080", "[::1]:81", "fd00::0001"]
     assert is_allow_listed("crm.internal.", 1) and not is_allow_listed("x.crm.internal", 1)
     assert is_allow_listed("10.0.0.5", 8080) and not is_allow_listed("10.0.0.5", 80)
     assert is_allow_listed("::1", 81) and not is_allow_listed("::1", 80)
     assert is_allow_listed("fd00::1", 80) and not is_allow_listed("", 80)
+
+
+@pytest.mark.parametrize("entry", ["*", "http://crm.internal", "10.0.0.0/8", "crm.internal:web"])
+def test_a_malformed_entry_is_named_at_start(settings, entry):
+    settings.OUTBOUND_ALLOW = [entry]
+    with pytest.raises(ImproperlyConfigured, match="LITEBOT_OUTBOUND_ALLOW"):
+        apps.get_app_config("outbound").ready()

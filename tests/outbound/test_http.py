@@ -1,13 +1,18 @@
 import asyncio
 import gzip
+import ssl
 import time
 from contextlib import asynccontextmanager, suppress
+from datetime import datetime
 from email.utils import formatdate
 
 import httpx2
 import pytest
+from cryptography import x509
+from cryptography.hazmat.primitives import hashes, serialization
+from cryptography.hazmat.primitives.asymmetric import ec
 
-from bots.outbound import http
+from bots.outbound import http, transport
 from bots.outbound.transport import guarded_transport
 from flows.engine.calls import HttpCall
 from flows.engine.errors import StepError
@@ -38,7 +43,7 @@ def other():
 
 
 @asynccontextmanager
-async def raw_server(settings, respond):
+async def raw_server(settings, respond, tls=None):
     """Calls `respond(writer)` for each request. Yields its URL and its connections."""
     connections = []
 
@@ -48,11 +53,11 @@ async def raw_server(settings, respond):
             while await reader.readuntil(b"\r\n\r\n"):
                 await respond(writer)
 
-    server = await asyncio.start_server(serve, "127.0.0.1", backlog=512)
+    server = await asyncio.start_server(serve, "127.0.0.1", backlog=512, ssl=tls)
     address = f"127.0.0.1:{server.sockets[0].getsockname()[1]}"
     settings.OUTBOUND_ALLOW = [address]
     try:
-        yield f"http://{address}/", connections
+        yield f"{'https' if tls else 'http'}://{address}/", connections
     finally:
         server.close()
         for writer in connections:
@@ -196,6 +201,38 @@ async def test_a_connection_is_reused_until_the_server_closes_it(settings):
         connections[0].close()
         await connections[0].wait_closed()
         assert (await send(url, "POST")).text == "ok" and len(connections) == 2
+
+
+@pytest.fixture
+def localhost_tls(tmp_path, monkeypatch):
+    """A server's context, with a certificate for the name localhost that this process trusts."""
+    key, name = ec.generate_private_key(ec.SECP256R1()), x509.Name.from_rfc4514_string("CN=localhost")
+    builder = x509.CertificateBuilder(
+        name, name, key.public_key(), 1, datetime(2020, 1, 1), datetime(2099, 1, 1)
+    )
+    builder = builder.add_extension(x509.SubjectAlternativeName([x509.DNSName("localhost")]), critical=False)
+    pem, file = serialization.Encoding.PEM, tmp_path / "localhost.pem"
+    private = key.private_bytes(pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
+    file.write_bytes(builder.sign(key, hashes.SHA256()).public_bytes(pem) + private)
+    monkeypatch.setenv("SSL_CERT_FILE", str(file))
+    context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    context.load_cert_chain(file)
+    transport._tls.cache_clear()
+    yield context
+    transport._tls.cache_clear()
+
+
+async def test_a_certificate_is_held_to_the_name_in_the_url(settings, localhost_tls):
+    async def answer(writer):
+        writer.write(OK)
+
+    async with raw_server(settings, answer, localhost_tls) as (url, connections):
+        settings.OUTBOUND_ALLOW += [settings.OUTBOUND_ALLOW[0].replace("127.0.0.1", "localhost")]
+        for _ in range(2):
+            assert (await send(url.replace("127.0.0.1", "localhost"))).text == "ok"
+        assert len(connections) == 1
+        error = await failure(url)
+    assert error.code == "connection_failed" and "certificate" in error.message and not error.uncertain
 
 
 async def test_two_hundred_calls_are_in_flight_at_once(settings):

@@ -97,6 +97,14 @@ async def test_a_count_stays_whole_beside_a_price_of_the_same_size():
     assert json.dumps(result.input) == '{"items": [{"price": 1.0, "seen": true}], "count": 1}'
 
 
+@pytest.mark.parametrize("first", [1, 2**70])
+async def test_a_large_variable_is_written_only_if_it_changed(first):
+    variables = {"rows": [{"id": first + n, "price": 1.0} for n in range(3000)]}
+    assert (await run("UO_Data.session_storage.rows.length", variables=variables)).written == {}
+    result = await run("UO_Data.session_storage.rows.pop()", variables=variables)
+    assert json.dumps(result.written["rows"]) == json.dumps(variables["rows"][:-1])
+
+
 async def test_big_integers_are_bigints():
     assert await value_of("UO_Data.input.id + 1n", input={"id": 2**53 + 1}) == 2**53 + 2
 

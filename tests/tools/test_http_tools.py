@@ -12,7 +12,7 @@ PARAMETERS = {
     "type": "object",
     "properties": {
         "id": {"type": "string"},
-        "note": {"type": "string"},
+        "note": {"type": "string", "pattern": r"^\p{L}"},
         "count": {"type": "integer", "minimum": 1, "default": 1},
     },
 }
@@ -56,6 +56,7 @@ async def test_a_post_sends_the_rest_as_json_of_the_declared_types(define, call,
         ({}, "id: it is part of the URL"),
         ({"id": ".."}, '".."'),
         ({"id": "7", "count": 0}, "count: 0 is less than"),
+        ({"id": "7", "note": "1"}, "note: it must match"),
         ({"id": "7", "admin": True}, "admin: no such argument"),
     ],
 )
@@ -92,6 +93,7 @@ def test_a_tool_is_managed_by_name_and_offered_to_the_builder(rest):
             {"parameters": each}
             for each in ([], "", {"type": "string"}, {"properties": []}, {"$ref": "other"})
         ),
+        {"parameters": {"properties": {"id": {"pattern": "(["}}}},
         {"method": "TRACE"},
     ],
     ids=str,
