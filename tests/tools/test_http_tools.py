@@ -2,6 +2,7 @@ import pytest
 from playwright.sync_api import expect
 
 from bots import references
+from bots.database import in_database
 from bots.models import Token
 from bots.outbound.models import Secret
 from bots.tools import registry, tool
@@ -24,7 +25,7 @@ def define(api, settings, transactional_db):
     settings.OUTBOUND_ALLOW = [api.address]
     api.on("/orders/7", {"state": "sent"})
     defaults = {"name": "order", "parameters": PARAMETERS, "url": api.url + "/orders/{{id}}"}
-    return lambda **fields: HttpTool.objects.acreate(**defaults | fields)
+    return lambda **fields: in_database(HttpTool.objects.create, **defaults | fields)
 
 
 @pytest.fixture
@@ -36,7 +37,7 @@ def rest(client, db):
 
 
 async def test_a_get_sends_the_rest_as_its_query(define, call, api):
-    await Secret.objects.acreate(name="KEY", value="hush", hosts=["127.0.0.1"])
+    await in_database(Secret.objects.create, name="KEY", value="hush", hosts=["127.0.0.1"])
     await define(url=api.url + "/orders/{{id}}?key={{secret.KEY}}#top")
     assert await call("order", id=7, note="a+b&c {{secret.KEY}}") == {"state": "sent"}
     assert api.requests[0].query == {"key": "hush", "note": "a+b&c {{secret.KEY}}", "count": "1"}
