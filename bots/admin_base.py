@@ -9,6 +9,9 @@ from bots.access import can_edit
 
 
 class Roles:
+    def may_edit(self, request: HttpRequest) -> bool:
+        return can_edit(request)
+
     def has_module_permission(self, request: HttpRequest) -> bool:
         return self.has_view_permission(request)
 
@@ -16,13 +19,13 @@ class Roles:
         return request.user.is_active and request.user.is_staff
 
     def has_add_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return can_edit(request)
+        return self.may_edit(request)
 
     def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return can_edit(request)
+        return self.may_edit(request)
 
     def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return can_edit(request)
+        return self.may_edit(request)
 
 
 class ModelAdmin(Roles, admin.ModelAdmin):

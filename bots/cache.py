@@ -24,6 +24,8 @@ V = TypeVar("V")
 # Past the first age one caller looks at the stamp while the rest carry on; past the second, all do.
 REFRESH_SECONDS = 0.5
 STALE_SECONDS = 0.9
+# A process can die between its commit and its stamp, so nothing is trusted for longer than this.
+LIFETIME_SECONDS = 60
 
 _caches: "weakref.WeakSet[Cached[Any, Any]]" = weakref.WeakSet()
 _caches_lock = threading.Lock()
@@ -33,13 +35,14 @@ class _Stamp:
     value: uuid.UUID | None = None
     read_at = float("-inf")
     asked_at = float("-inf")
+    dropped_at = float("-inf")
 
     def read(self) -> None:
         began = time.monotonic()
         value = CacheStamp.objects.values_list("value", flat=True).first()
-        if value != self.value:
+        if value != self.value or began - self.dropped_at > LIFETIME_SECONDS:
             drop()
-            self.value = value
+            self.value, self.dropped_at = value, began
         self.read_at = began
 
 

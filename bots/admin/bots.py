@@ -5,6 +5,7 @@ from typing import Any
 from django.conf import settings
 from django.contrib import admin, messages
 from django.core.exceptions import PermissionDenied
+from django.forms import ModelForm
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.template.loader import render_to_string
@@ -77,7 +78,7 @@ class BotAdmin(ModelAdmin):
         self, request: HttpRequest, obj: Bot | None = None, change: bool = False, **kwargs: Any
     ) -> Any:
         if not can_edit(request):
-            kwargs["form"] = admin.ModelAdmin.form
+            kwargs["form"] = ModelForm
         return super().get_form(request, obj, change, **kwargs)
 
     # Columns

@@ -43,6 +43,12 @@ class LinesField(forms.CharField):
         return super().has_changed(initial or [], data)
 
 
+class ProseField(forms.CharField):
+    def to_python(self, value: Any) -> Any:
+        # Browsers send CRLF, which would rewrite every line of a prompt that came through the API.
+        return super().to_python((value or "").replace("\r\n", "\n"))
+
+
 class WordingWidget(forms.Widget):
     """A box for each built-in sentence, with the default as its placeholder."""
 
@@ -96,6 +102,7 @@ class BotForm(forms.ModelForm):
             *("provider", "model", "system_prompt", "assist", "voice_runs_flow"),
             *("tools", "knowledge_bases", "mcp_servers", "time_zone", "locale", "wording"),
         ]
+        field_classes = {"description": ProseField, "system_prompt": ProseField}
         widgets = {
             "description": widgets.UnfoldAdminTextareaWidget({"rows": 2}),
             "system_prompt": widgets.UnfoldAdminTextareaWidget({"rows": 8}),
@@ -114,7 +121,7 @@ class BotForm(forms.ModelForm):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         bot, fields = self.instance, dict[str, Any](self.fields)
-        self.initial |= {name: bot.metadata.get(key) for name, key in IN_METADATA.items()}
+        self.initial.update({name: bot.metadata.get(key) for name, key in IN_METADATA.items()})
         if "slug" in fields:
             fields["slug"].required = False
         fields["wording"].widget.defaults = translated(bot.locale)

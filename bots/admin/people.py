@@ -7,10 +7,10 @@ from django.contrib.auth import admin as auth_admin
 from django.contrib.auth.models import Group, User
 from django.http import HttpRequest
 from unfold import forms
-from unfold.admin import ModelAdmin
 from unfold.widgets import UnfoldAdminCheckboxSelectMultipleWidget
 
 from bots.access import EDITORS, user_caller
+from bots.admin_base import ModelAdmin
 
 ROLES = f"Superusers and members of {EDITORS} may change things. Everyone else may only look."
 
@@ -18,11 +18,11 @@ admin.site.unregister([User, Group])
 
 
 class SuperusersOnly(ModelAdmin):
-    def has_module_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+    def has_view_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return request.user.is_superuser
 
-    has_view_permission = has_add_permission = has_module_permission
-    has_change_permission = has_delete_permission = has_module_permission
+    def may_edit(self, request: HttpRequest) -> bool:
+        return request.user.is_superuser
 
 
 @admin.register(User)
@@ -42,7 +42,9 @@ class UserAdmin(auth_admin.UserAdmin, SuperusersOnly):
         ("Role", {"description": ROLES, "fields": ["groups"]}),
     ]
 
-    def formfield_for_manytomany(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
+    def formfield_for_dbfield(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
+        if db_field.name != "groups":
+            return super().formfield_for_dbfield(db_field, request, **kwargs)
         widget = UnfoldAdminCheckboxSelectMultipleWidget()
         return db_field.formfield(widget=widget, help_text="Approvals and handoffs can be sent to a group.")
 

@@ -23,7 +23,9 @@ class TokenAdmin(ModelAdmin):
     empty_text = "A token lets a program use the API: to chat, to read, or to change bots."
 
     def get_fields(self, request: HttpRequest, obj: Token | None = None) -> list[str]:
-        return ["name", "scope", *(["prefix", "created_at", "revoked_at"] if obj else [])]
+        if obj is None:
+            return ["name", "scope"]
+        return ["name", "scope", "prefix", "created_at", *(["revoked_at"] if obj.revoked_at else [])]
 
     def get_readonly_fields(self, request: HttpRequest, obj: Token | None = None) -> list[str]:
         return self.get_fields(request, obj)[1:] if obj else []

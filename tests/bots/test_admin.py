@@ -36,6 +36,19 @@ def test_a_viewer_changes_nothing(signed_in, shop):
         assert browser.post(path, FORM).status_code == 403, path
 
 
+def test_an_editor_cannot_hand_out_roles(signed_in):
+    browser = signed_in("editor")
+    me = User.objects.get().pk
+    for path in (
+        "user/add/",
+        f"user/{me}/change/",
+        f"user/{me}/password/",
+        f"user/{me}/delete/",
+        "group/add/",
+    ):
+        assert browser.post(f"/admin/auth/{path}", {"is_superuser": "on"}).status_code == 403, path
+
+
 def test_the_canvas_needs_a_sign_in(client, shop):
     assert client.get("/admin/builder/shop/").url.startswith("/admin/login/")
 
@@ -46,11 +59,13 @@ def test_the_form_keeps_what_it_does_not_show(signed_in, editor, shop):
         "keywords": "pizza\r\n\r\n pasta ",
         "allowed_origins": "https://Shop.example/menu",
         "wording-apology": "Oops",
+        "system_prompt": "One.\r\nTwo.",
     }
     assert signed_in("editor").post(f"{shop}/change/", FORM | typed).status_code == 302
     bot = editor.data("GET", "bots/shop")
     assert bot["metadata"] == {"isVisualBuilder": True, "keywords": ["pizza", "pasta"]}
     assert (bot["allowedOrigins"], bot["wording"]) == (["https://shop.example"], {"apology": "Oops"})
+    assert bot["systemPrompt"] == "One.\nTwo."
     assert (bot["name"], bot["tools"], versions_of(bot)) == ("Shop", ["gone"], (1, 1))
 
 

@@ -1,6 +1,8 @@
 import json
+import re
 
 import pytest
+from drf_spectacular.generators import EndpointEnumerator
 from jsonschema import validate
 
 from bots.models import Token
@@ -102,3 +104,21 @@ def test_the_schema_describes_real_answers(editor, stranger):
     check("GET", "bots/{botId}/versions", "bots/shop/versions")
     check("POST", "visual-builder/validate", "visual-builder/validate", {"flow": {}})
     check("DELETE", "bots/{botId}", "bots/shop")
+
+
+def test_every_route_is_closed_unless_listed_here(stranger, api_as):
+    public = re.compile(r"visual-builder/(status|steps|templates|templates/1|validate|convert|import)")
+    changes_nothing = re.compile(r"knowledge-bases/1/search")
+    viewer, chatter = api_as("viewer"), api_as("chat")
+    routes = [
+        (method, re.sub(r"\{\w+\}", "1", path).removeprefix("/api/"))
+        for path, _, method, _ in EndpointEnumerator().get_api_endpoints()
+        if path.startswith("/api/") and path != "/api/schema"
+    ]
+    assert ("DELETE", "bots/1") in routes
+    for method, path in routes:
+        if not public.fullmatch(path):
+            assert stranger.send(method, path).status_code == 401, (method, path)
+            assert chatter.send(method, path).status_code == 403, (method, path)
+            may = method == "GET" or bool(changes_nothing.fullmatch(path))
+            assert (viewer.send(method, path).status_code != 403) == may, (method, path)
