@@ -12,13 +12,13 @@ from unfold.widgets import UnfoldAdminTextareaWidget
 from bots.admin_base import ModelAdmin
 from bots.mcp import client, configured, servers
 from bots.mcp.models import McpServer, validate_server_headers
+from bots.tools.forms import HeadersField
 from flows.engine.calls import ToolSpec
 from flows.engine.errors import StepError
 
 
 class McpServerForm(forms.ModelForm):
-    header_lines = forms.CharField(
-        label="Headers",
+    headers = HeadersField(
         required=False,
         widget=UnfoldAdminTextareaWidget(attrs={"rows": 3, "spellcheck": "false"}),
         help_text="One on each line, such as Authorization: Bearer {{secret.warehouse}}. "
@@ -31,17 +31,13 @@ class McpServerForm(forms.ModelForm):
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.initial["header_lines"] = "\n".join(map(": ".join, self.instance.headers.items()))
+        self.initial["headers"] = self.instance.headers
 
-    def clean_header_lines(self) -> str:
-        text = self.cleaned_data["header_lines"]
-        lines = [line.partition(":") for line in text.splitlines() if line.strip()]
-        if not all(colon for _, colon, _ in lines):
-            raise forms.ValidationError("Write each header as Name: value.")
-        headers = {name.strip(): value.strip() for name, _, value in lines}
+    def clean_headers(self) -> dict[str, str]:
+        headers = self.cleaned_data["headers"]
         validate_server_headers(headers)
         self.instance.headers = headers
-        return text
+        return headers
 
 
 @admin.register(McpServer)
@@ -52,7 +48,7 @@ class McpServerAdmin(ModelAdmin):
     list_after_template = "admin/mcp/configured.html"
 
     def get_fields(self, request: HttpRequest, obj: McpServer | None = None) -> list[Any]:
-        headers = "header_lines" if self.has_change_permission(request, obj) else "header_names"
+        headers = "headers" if self.has_change_permission(request, obj) else "header_names"
         return ["slug", "url", headers, *(["tools"] if obj else [])]
 
     @admin.display(description="Headers")

@@ -14,7 +14,7 @@ def everyone() -> dict[str, Address]:
     return stored | configured.servers()
 
 
-_everyone = Cached(lambda _: everyone())
+_everyone: Cached[None, dict[str, Address]] = Cached(lambda _: everyone())
 
 
 async def find(server: str) -> Address:

@@ -63,7 +63,7 @@ def rows() -> list[JsonObject]:
     ]
 
 
-_ready = Cached(lambda _: ready())
+_ready: Cached[None, dict[str, Endpoint]] = Cached(lambda _: ready())
 
 
 async def resolve(name: str) -> Endpoint:

@@ -33,6 +33,8 @@ class Connection:
         except (ValueError, httpx2.InvalidURL) as error:
             raise failures.explain(error, endpoint, "") from None
         self.model: Callable[[str], Model] = lru_cache(64)(lambda name: protocol.model(name, self.provider))
+        # The first profile loads pydantic-ai's table of every model.
+        self.model(endpoint.default_model or "any").profile  # noqa: B018
 
     async def complete(self, call: ModelCall, on_text: Callable[[str], None] | None) -> ModelReply:
         name = call.model or self.endpoint.default_model

@@ -62,8 +62,8 @@ def test_bad_input_is_refused_with_its_cause(admin_client, fields, cause):
 
 
 def test_the_admin_takes_headers_as_lines(admin_client):
-    form = {"slug": "shop", "url": SHOP["url"], "header_lines": "X-Key:  a:b \r\n\r\nX-Team: red"}
-    assert "Name: value" in admin_client.post(f"{ADMIN}add/", form | {"header_lines": "Bearer abc"}).text
+    form = {"slug": "shop", "url": SHOP["url"], "headers": "X-Key:  a:b \r\n\r\nX-Team: red"}
+    assert "Name: value" in admin_client.post(f"{ADMIN}add/", form | {"headers": "Bearer abc"}).text
     admin_client.post(f"{ADMIN}add/", form)
     assert McpServer.objects.get().headers == {"X-Key": "a:b", "X-Team": "red"}
 

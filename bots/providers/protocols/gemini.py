@@ -1,5 +1,7 @@
 """The Gemini API."""
 
+from typing import Any
+
 import httpx2
 from google.genai import Client
 from google.genai.types import HttpOptions
@@ -16,4 +18,16 @@ def connect(endpoint: Endpoint, http: httpx2.AsyncClient) -> GoogleProvider:
 
 
 def model(name: str, provider: GoogleProvider) -> Model:
-    return GoogleModel(name, provider=provider)
+    return _Gemini(name, provider=provider)
+
+
+class _Gemini(GoogleModel):
+    async def _build_content_and_config(self, *arguments: Any, **options: Any) -> Any:
+        """The SDK spends 0.2 ms on converting each message. Plain text needs none, so it goes around that."""
+        contents: Any
+        config: Any
+        contents, config = await super()._build_content_and_config(*arguments, **options)
+        if any(part.keys() != {"text"} for content in contents for part in content["parts"]):
+            return contents, config
+        config["http_options"]["extra_body"] = {"contents": contents}
+        return contents[-1:], config

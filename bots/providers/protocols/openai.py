@@ -20,6 +20,7 @@ def connect(endpoint: Endpoint, http: httpx2.AsyncClient) -> Provider[AsyncOpenA
     # Given no key, the SDK would send OPENAI_API_KEY to this server.
     key = endpoint.key or "none"
     client = AsyncOpenAI(base_url=url, api_key=key, http_client=http, max_retries=0, timeout=None)
+    client.chat.completions  # noqa: B018  Reading it imports half of the SDK, which must not wait for the loop.
     return OllamaProvider(openai_client=client) if is_ollama else OpenAIProvider(openai_client=client)
 
 
