@@ -126,6 +126,8 @@ class Parameters:
         self.paths = list(_paths(self._tree))
 
     def value(self, lookup: Lookup) -> Json:
+        if self._tree is self.source:
+            return self.source
         return _fill(self._tree, lambda template: template.value(lookup))
 
     def outbound(self, lookup: Lookup) -> Json:

@@ -1,0 +1,189 @@
+"""Running one step of one branch, and acting on how it came out."""
+
+import logging
+
+from msgspec import UNSET
+
+from flows.engine import repair
+from flows.engine.branching import arrive, split
+from flows.engine.calling import EffectHeld
+from flows.engine.config import Routed
+from flows.engine.context import Context
+from flows.engine.errors import StepError
+from flows.engine.graph import Node
+from flows.engine.outcomes import ERROR, Enter, Finish, Next, Outcome, Wait
+from flows.engine.ports import Interrupted
+from flows.engine.record import Snapshot, Visit
+from flows.engine.state import Branch, Failure, Frame, OpenWait, Phase, Result, WaitKind
+from flows.engine.values import as_text
+from flows.engine.variables import merge_writes
+
+logger = logging.getLogger(__name__)
+
+
+async def take_step(context: Context) -> bool:
+    """Returns whether the branch simply moved on to another step."""
+    turn, branch = context.turn, context.branch
+    node, signal = context.graph.nodes[branch.node], branch.signal
+    visit = Visit(node.id, branch.previous, resumed=signal is not None)
+    if branch.forks:
+        branch.forks = [fork for fork in branch.forks if fork.node != node.id]
+    began = turn.ports.now()
+    outcome: Outcome | None
+    try:
+        run, limits = turn.run, turn.ports.limits
+        run.steps += 1
+        if run.steps > limits.steps:
+            raise StepError("step_limit", f"Too many steps without a wait: {limits.describe('steps')}.")
+        outcome = await (node.step.run(context) if signal is None else node.step.resume(context, signal))
+        if context.pending:
+            turn.variables.check(context.pending, limits)
+    except EffectHeld:
+        branch.phase, branch.wait = Phase.WAITING, OpenWait(turn.state.next_id(), WaitKind.EFFECT)
+        return False
+    except Interrupted:
+        raise
+    except Exception as error:
+        visit.error = _failure(node, error)
+        context.pending = {}
+        outcome = route_failure(context, visit.error)
+        if outcome is None:
+            branch.phase, branch.failure = Phase.FAILED, visit.error
+    visit.ms = round((turn.ports.now() - began) * 1000, 2)
+    return await conclude(context, node, visit, outcome)
+
+
+def _failure(node: Node, error: Exception) -> Failure:
+    if not isinstance(error, StepError):
+        logger.error("The %s step raised", node.step.type, exc_info=error)
+        error = StepError("step_error", f"The step raised {type(error).__name__}. See the server's log.")
+    failure = Failure(error.code, f'Node "{node.label}": {error.message}', node.id, uncertain=error.uncertain)
+    failure.resumable = node.step.resumes_after(failure)
+    return failure
+
+
+def route_failure(context: Context, failure: Failure) -> Next | None:
+    """How the branch goes on from a failure at its node; None if it cannot."""
+    node = context.graph.nodes[context.branch.node]
+    if failure.code == "step_limit":
+        return None
+    if node.targets(ERROR):
+        return Next(ERROR, context.input | {"error": failure.as_json()}, sayable=None)
+    on_error = node.step.config.on_error if isinstance(node.step.config, Routed) else ""
+    if on_error == "continue" or (not on_error and node.step.continues_after(failure)):
+        return node.step.without_result(context, failure)
+    if on_error == "fail":
+        failure.resumable = False
+    return None
+
+
+async def conclude(context: Context, node: Node, visit: Visit, outcome: Outcome | None) -> bool:
+    """Applies what a step did, and records it. Without an outcome, the branch stays as it failed."""
+    branch = context.branch
+    if writes := context.pending:
+        context.store(writes)
+        context.pending, visit.wrote = {}, writes
+        if UNSET in writes.values():
+            visit.wrote = {name: value for name, value in writes.items() if value is not UNSET}
+            visit.removed = [name for name, value in writes.items() if value is UNSET]
+    if context.logs:
+        visit.logs, context.logs = context.logs, []
+    if branch.journal:
+        visit.calls = branch.journal[:]
+        branch.journal, context.calls_made = branch.journal if outcome is None else [], 0
+
+    if isinstance(outcome, Next | Finish):
+        if outcome.input is not None:
+            visit.input = branch.input = outcome.input
+            if outcome.sayable is not None:
+                branch.unsaid = as_text(outcome.input.get("text")) if outcome.sayable else ""
+        branch.signal = branch.wait = branch.memory = None
+        _record(context, node, visit)
+        if isinstance(outcome, Finish):
+            return finish(context, outcome)
+        visit.exit = outcome.exit or None
+        return _leave(context, node, outcome)
+
+    visit.waiting = outcome is not None
+    _record(context, node, visit)
+    if isinstance(outcome, Wait):
+        _wait(context, outcome)
+    elif isinstance(outcome, Enter):
+        await _enter(context, outcome)
+    elif outcome is not None:
+        await repair.revise(context, outcome)
+    return False
+
+
+def _record(context: Context, node: Node, visit: Visit) -> None:
+    turn, frame = context.turn, context.frame
+    if frame.version != turn.record.version:
+        visit.bot, visit.version = frame.bot, frame.version
+    turn.record.visits.append(visit)
+    if turn.tracing:
+        turn.outbox.append(Snapshot(visit, node.step.type, context.input, dict(context.variables)))
+
+
+def _leave(context: Context, node: Node, outcome: Next) -> bool:
+    branch, targets, only = context.branch, node.targets(outcome.exit), outcome.only
+    if only == {} and targets:
+        meeting = context.graph.meeting(node, targets)
+        targets, only = [meeting] if meeting else [], None
+    if not targets:
+        return finish(context, None)
+    if len(targets) > 1 or only:
+        split(context.frame, branch, node, outcome.exit, context.turn.state.next_id(), only)
+        return False
+    branch.previous, branch.node = node.id, targets[0].id
+    if branch.forks:
+        arrive(context.frame, branch, context.graph)
+    return branch.phase is Phase.READY
+
+
+def finish(context: Context, outcome: Finish | None) -> bool:
+    """Finishes a branch, at an End or Output or, without an outcome, where its edges do."""
+    frame, branch = context.frame, context.branch
+    merge_writes(frame.writes, branch.writes)
+    result, sort = Result(branch.order), "edge"
+    if context.parent:
+        result.input, result.unsaid = branch.input, branch.unsaid
+    if outcome:
+        result.ending, result.output = outcome.ending, outcome.output
+        sort = "end" if outcome.ending else "output" if outcome.output is UNSET else "json"
+    if (outcome or context.parent) and (
+        sort not in frame.results or result.order < frame.results[sort].order
+    ):
+        frame.results[sort] = result
+    branch.phase, branch.input, branch.writes = Phase.DONE, {}, {}
+    return False
+
+
+def _wait(context: Context, outcome: Wait) -> None:
+    turn, branch = context.turn, context.branch
+    # A question that is put again is still the one that the user has seen.
+    seen = branch.wait.seq if branch.wait else 0
+    due = None if outcome.seconds is None else turn.ports.now() + outcome.seconds
+    branch.wait = OpenWait(
+        turn.state.next_id(),
+        outcome.kind,
+        outcome.seconds,
+        due,
+        outcome.title,
+        outcome.group,
+        outcome.question,
+        seen,
+    )
+    if outcome.input is not None:
+        branch.input, branch.unsaid = outcome.input, ""
+    branch.memory, branch.signal = outcome.memory, outcome.reply
+    branch.phase = Phase.WAITING if outcome.reply is None else Phase.READY
+    if outcome.kind in (WaitKind.APPROVAL, WaitKind.HANDOFF):
+        turn.run.marks.clear()
+
+
+async def _enter(context: Context, outcome: Enter) -> None:
+    branch = context.branch
+    graph = await context.turn.load(outcome.bot, outcome.version)
+    first = Branch(outcome.node or graph.entry.id, outcome.input, previous=outcome.node and branch.node)
+    branch.child = Frame(outcome.bot, outcome.version, [first], outcome.kind)
+    branch.phase, branch.memory, branch.signal = Phase.INSIDE, outcome.memory, None
