@@ -74,6 +74,11 @@ def test_a_stored_provider_uses_its_own_key_and_only_an_allowed_address(
     assert failure("own").code == "address_not_allowed"
 
 
+def test_a_compatible_server_gets_the_token_limit_by_its_older_name(own, model):
+    ask("own", max_tokens=7)
+    assert model.requests[0].body["max_tokens"] == 7
+
+
 def test_a_stored_provider_gets_nothing_of_the_deployers(form, admin_client, model, monkeypatch):
     for name in ("OPENAI_API_KEY", "OPENAI_ADMIN_KEY", "OPENAI_ORG_ID"):
         monkeypatch.setenv(name, "deployers")
