@@ -3,6 +3,7 @@ from functools import cached_property
 
 from msgspec import UNSET, json
 
+from flows import answers
 from flows.answers import Unclear, Understood
 from flows.engine import repair
 from flows.engine.context import Context
@@ -33,6 +34,10 @@ class UserInput(Step[QuestionConfig]):
     def put_by(self) -> set[str]:
         """The nodes whose message stands for this step's question."""
         return set()
+
+    def link(self) -> None:
+        # Versions are compiled off the event loop, which is the place to import a reader's library.
+        answers.prepare(self.config.kind, "en-US")
 
     async def run(self, context: Context) -> Outcome:
         config, options = self.config, self.config.offered(context)

@@ -1,0 +1,208 @@
+"""One turn from start to finish: the engine runs it, and nothing is sent before it is stored."""
+
+import asyncio
+import time
+from collections.abc import Callable, Coroutine
+from typing import TypeAlias
+
+from django.conf import settings
+from msgspec import json
+from msgspec.structs import replace
+
+from chat.runtime import frames, metrics, news, store
+from chat.runtime.inbox import InboxKeeper
+from chat.runtime.outside import Outside, recent
+from chat.runtime.sessions import LiveSession, cache
+from flows.engine.bot import BotSettings
+from flows.engine.ports import Interrupted
+from flows.engine.record import Message, Snapshot, TurnRecord, Visit
+from flows.engine.state import Status
+from flows.engine.turn import Turn
+from flows.engine.values import JsonObject, as_text
+
+# How long a turn may go without renewing its lease before another server takes it over.
+LEASE_SECONDS = 10
+# A turn that is partly stored may have had effects, so it tries this long to store the rest.
+PATIENCE_SECONDS = 8
+LARGEST_TRACED_INPUT = 32 * 1024
+
+# Takes the frames of a turn as they come, for the caller who began it.
+Listener: TypeAlias = Callable[[JsonObject], None]
+
+_encoder = json.Encoder()
+_encode = _encoder.encode
+
+# The turns that this process is running, by session.
+under_way: dict[str, "RunningTurn"] = {}
+
+
+class RunningTurn:
+    def __init__(
+        self,
+        session: LiveSession,
+        bot: BotSettings,
+        record: TurnRecord,
+        *,
+        message_id: str | None = None,
+        listener: Listener | None = None,
+        tracing: bool = False,
+        anonymous: bool,
+    ) -> None:
+        self.session = session
+        self.message_id = message_id
+        self.listener = listener
+        self.trace: list[JsonObject] = []
+        self.is_stored = False
+        self.outside = Outside(session, self.checkpoint, self._stream if listener else None, anonymous)
+        self.outside.seq = record.seq
+        self.turn = Turn(
+            session_id=session.id,
+            bot=bot,
+            state=session.state,
+            variables=session.variables,
+            record=record,
+            ports=self.outside,
+            tracing=tracing,
+        )
+        self._inbox = None if session.preview else InboxKeeper(session.state)
+        self._visits = b""
+        self._visits_encoded = 0
+        self._task: asyncio.Task[object] | None = None
+        # Who waits for the commit that is being written, and who for the one after it.
+        self._writing: list[asyncio.Future[None]] = []
+        self._next: list[asyncio.Future[None]] = []
+        self._failure: Interrupted | None = None
+
+    async def run(self, engine: Callable[[Turn], Coroutine[None, None, None]]) -> None:
+        session, began = self.session, time.monotonic()
+        under_way[session.id], self._task = self, asyncio.current_task()
+        try:
+            await engine(self.turn)
+            await self.checkpoint()
+        finally:
+            del under_way[session.id]
+            # The engine refers back to this object. Without the cycle, both go without a garbage collection.
+            del self.outside.checkpoint, self.outside.on_text
+        if session.history is not None:
+            session.history = recent(session.history + self.turn.record.messages)
+            session.weight += sum(len(message.text) for message in session.history)
+        cache.put(session)
+        metrics.count_turn(session.state.status, time.monotonic() - began)
+
+    def cancel(self) -> None:
+        if self._task and self.session.state.status is Status.RUNNING and not self.turn.cancelled:
+            self.turn.cancelled = True
+            self._task.cancel()
+
+    def checkpoint(self) -> asyncio.Future[None]:
+        """Branches that ask while a commit is being written share the next one."""
+        if self._failure:
+            raise self._failure
+        waiter = asyncio.get_running_loop().create_future()
+        self._next.append(waiter)
+        if not self._writing:
+            self._write()
+        return waiter
+
+    def _write(self) -> None:
+        self._writing, self._next = self._next, []
+        commit, outbox = self._commit(), self.turn.outbox
+        self.turn.outbox, self.turn.notices = [], []
+        is_last, deadline = (
+            self.session.state.status is not Status.RUNNING,
+            time.monotonic() + PATIENCE_SECONDS,
+        )
+
+        def done(error: Interrupted | None) -> None:
+            if isinstance(error, store.Unavailable) and self.is_stored and time.monotonic() < deadline:
+                asyncio.get_running_loop().call_later(0.5, store.submit, commit, done)
+                return
+            self._failure = error
+            if error is None:
+                self.session.revision, self.is_stored = commit.revision, True
+                self._publish(outbox, is_last)
+            waiters, self._writing = self._writing + (self._next if error else []), []
+            for waiter in waiters:
+                if not waiter.done():
+                    waiter.set_exception(error) if error else waiter.set_result(None)
+            if self._next and error is None:
+                self._write()
+
+        store.submit(commit, done)
+
+    def _commit(self) -> store.Commit:
+        session, turn = self.session, self.turn
+        state, record, variables = session.state, turn.record, session.variables
+        if state.status is Status.RUNNING:
+            session.wake_at = time.time() + LEASE_SECONDS
+        else:
+            due = min([wait.due for _, wait in state.waiting() if wait.due], default=None)
+            session.wake_at = due and due - self.outside.clock_offset
+        if not session.preview:
+            session.bot = turn.bot.pk
+        encoded = _encode(state).decode()
+        session.weight = (
+            len(encoded) + variables.size + (settings.LIMITS.flow_bytes // 4 if session.preview else 0)
+        )
+        is_new = session.revision is None
+        preview = _encode(session.preview).decode() if is_new and session.preview else None
+        changed = [(name, variables.encoded.get(name)) for name in variables.changed]
+        variables.changed = set()
+        return store.Commit(
+            session.id,
+            session.revision,
+            store.new_revision(),
+            (session.bot, state.status.value, encoded, session.wake_at),
+            (session.first_bot, session.private, preview),
+            (
+                record.seq,
+                self.message_id,
+                record.version,
+                record.summary.status.value,
+                record.at,
+                _encode(record.event).decode(),
+                _encode(record.summary).decode(),
+                _encode(record.messages).decode(),
+                self._encoded_visits().decode(),
+                _encode(record.undo).decode(),
+            ),
+            [(name, text and text.decode()) for name, text in changed],
+            self._inbox and self._inbox.changes(turn),
+        )
+
+    def _encoded_visits(self) -> bytes:
+        fresh = self.turn.record.visits[self._visits_encoded :]
+        lines = _encoder.encode_lines(fresh)
+        if len(lines) > LARGEST_TRACED_INPUT:
+            lines = _encoder.encode_lines(map(_clipped, fresh))
+        self._visits += lines
+        self._visits_encoded += len(fresh)
+        return self._visits
+
+    def _publish(self, outbox: list[Message | Snapshot], is_last: bool) -> None:
+        session_id, listener = self.session.id, self.listener
+        for item in outbox:
+            if isinstance(item, Snapshot):
+                self.trace.append(frames.flow_step(item))
+                if listener:
+                    listener({"type": "flow_step", "sessionId": session_id, **self.trace[-1]})
+            elif listener and item.role != "user":
+                listener(frames.message_frame(session_id, item))
+        messages = [item for item in outbox if isinstance(item, Message)]
+        news.announce(self.session, news.Update(self.turn.record, messages, self.message_id, is_last))
+
+    def _stream(self, text: str) -> None:
+        if self.listener:
+            self.listener({"type": "delta", "sessionId": self.session.id, "text": text})
+
+
+def _clipped(visit: Visit) -> Visit:
+    """A large result is stored once, with its call. The trace keeps only the start of its copies."""
+
+    def clip(values: JsonObject | None) -> JsonObject | None:
+        return values and {
+            name: value if len(_encode(value)) <= LARGEST_TRACED_INPUT else f"{as_text(value)[:1000]}…"
+            for name, value in values.items()
+        }
+
+    return replace(visit, input=clip(visit.input), wrote=clip(visit.wrote))

@@ -1,0 +1,51 @@
+"""The ASGI application. Turns are served ahead of Django, whose request cycle costs several turns' time."""
+
+import os
+import re
+import sys
+
+os.environ.setdefault("DJANGO_SETTINGS_MODULE", "litebot.settings")
+
+from django.core.asgi import get_asgi_application
+
+django_application = get_asgi_application()
+
+
+from chat.transports import health, http, socket  # noqa: E402
+from chat.transports.consumers import Receive, Send  # noqa: E402
+from chat.transports.gate import Scope  # noqa: E402
+from litebot import lifecycle  # noqa: E402
+
+HTTP_ROUTES = {
+    "/api/chat": http.ChatConsumer.as_asgi(),
+    "/api/chat/preview": http.PreviewConsumer.as_asgi(),
+    "/healthz": health.HealthConsumer.as_asgi(),
+    "/metrics": health.MetricsConsumer.as_asgi(),
+}
+SOCKET_ROUTES = {
+    "/chat": socket.ChatSocket.as_asgi(),
+}
+TRANSCRIPT = re.compile(r"/api/chat/(?P<sessionId>[^/]+)/messages")
+transcript = http.TranscriptConsumer.as_asgi()
+
+
+async def application(scope: Scope, receive: Receive, send: Send) -> None:
+    if scope["type"] == "lifespan":
+        await lifecycle.lifespan(receive, send)
+    elif scope["type"] == "websocket":
+        await SOCKET_ROUTES.get(scope["path"], refuse_socket)(scope, receive, send)
+    elif route := HTTP_ROUTES.get(scope["path"]):
+        await route(scope, receive, send)
+    elif found := TRANSCRIPT.fullmatch(scope["path"]):
+        await transcript(scope | {"url_route": {"kwargs": found.groupdict()}}, receive, send)
+    else:
+        await django_application(scope, receive, send)  # type: ignore[arg-type]
+
+
+async def refuse_socket(scope: Scope, receive: Receive, send: Send) -> None:
+    await receive()
+    await send({"type": "websocket.close"})
+
+
+if "daphne.server" in sys.modules:
+    lifecycle.attach_to_daphne()

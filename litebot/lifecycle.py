@@ -1,0 +1,46 @@
+"""Starting a server's background jobs, and letting its turns finish when it stops."""
+
+import asyncio
+from importlib import import_module
+
+from bots import background
+from chat.runtime import tasks
+from chat.transports.consumers import Receive, Send
+
+# Under Docker's and Kubernetes' usual 30 s. A turn that outlasts it is recovered by the next server.
+GRACE_SECONDS = 25
+
+for module in ("timers", "erasing"):
+    import_module(f"chat.runtime.{module}")
+
+
+async def stop() -> None:
+    await tasks.finish(GRACE_SECONDS)
+    await background.stop()
+    # The last replies are on their way to their sockets.
+    await asyncio.sleep(0.05)
+
+
+async def lifespan(receive: Receive, send: Send) -> None:
+    await receive()
+    background.start()
+    await send({"type": "lifespan.startup.complete"})
+    await receive()
+    await stop()
+    await send({"type": "lifespan.shutdown.complete"})
+
+
+def attach_to_daphne() -> None:
+    """Daphne sends no lifespan events, and cancels every connection as soon as its reactor is stopped."""
+    from daphne.server import (
+        twisted_loop,
+    )  # Importing it installs the reactor, so only Daphne may do so first.
+    from twisted.internet import reactor
+
+    stop_reactor = reactor.stop  # type: ignore[attr-defined]
+
+    def stop_gracefully() -> None:
+        twisted_loop.create_task(stop()).add_done_callback(lambda _: stop_reactor())
+
+    reactor.stop = stop_gracefully  # type: ignore[attr-defined]
+    twisted_loop.call_soon_threadsafe(background.start)
