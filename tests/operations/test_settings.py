@@ -1,3 +1,4 @@
+import re
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -6,6 +7,7 @@ from django.core.exceptions import ImproperlyConfigured
 from litebot import environment
 from litebot.checks import check_settings
 from litebot.keys import stored_key
+from tests.support.server import ROOT
 
 
 @pytest.mark.parametrize(
@@ -99,3 +101,11 @@ def test_an_unknown_host_name_is_told_which_setting_to_change(client):
     response = client.get("/admin/login/", headers={"Host": "bots.example.com"})
     assert response.status_code == 400
     assert "LITEBOT_PUBLIC_URL" in response.text
+
+
+def test_the_manual_lists_every_variable():
+    source = (ROOT / "litebot/settings.py").read_text() + (ROOT / "flows/engine/limits.py").read_text()
+    variables = set(re.findall(r'"((?:LITEBOT|FLOW|REACT|ENABLE)_\w+|\w+_URL)"', source))
+    documented = set(re.findall(r"^\| `(\w+)`", (ROOT / "docs/settings.md").read_text(), re.MULTILINE))
+    assert "LITEBOT_DATA" in variables
+    assert variables <= documented

@@ -98,7 +98,9 @@ class Server:
     def _is_healthy(self):
         assert self._process.poll() is None, f"The server exited:\n{self.log}"
         with suppress(httpx2.TransportError):
-            return self.anonymous.get("/healthz").is_success
+            status = self.anonymous.get("/healthz").status_code
+            assert status in (200, 503), f"/healthz answered {status}:\n{self.log}"
+            return status == 200
 
     def stop(self):
         """Shuts down as a service manager would, and returns the exit status."""
