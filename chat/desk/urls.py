@@ -1,3 +1,10 @@
-from django.urls import URLPattern, URLResolver
+from bots.api.conventions import router
+from chat.desk.api.inbox import ApprovalViewSet, InboxViewSet
+from chat.desk.api.sessions import SessionViewSet
 
-urlpatterns: list[URLPattern | URLResolver] = []
+routes = router()
+routes.register("api/sessions", SessionViewSet)
+routes.register("api/approvals", ApprovalViewSet, basename="approval")
+routes.register("api/inbox", InboxViewSet, basename="inbox")
+
+urlpatterns = routes.urls

@@ -64,13 +64,13 @@ def flow_step(snapshot: Snapshot) -> JsonObject:
         "error": visit.error and visit.error.as_json(),
         "ms": visit.ms,
         "logs": visit.logs or [],
-        "calls": [_call(recording) for recording in visit.calls or ()],
+        "calls": [call(recording) for recording in visit.calls or ()],
         "data": {"input": snapshot.input, "session_storage": snapshot.variables},
     }
     return step | {"botId": visit.bot} if visit.bot else step
 
 
-def _call(recording: Recording) -> JsonObject:
+def call(recording: Recording) -> JsonObject:
     error = recording.error and recording.error.as_json()
     return {"request": recording.request, "result": recording.result, "error": error, "ms": recording.ms}
 

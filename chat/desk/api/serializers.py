@@ -1,0 +1,117 @@
+"""The shapes of the desk's requests and answers."""
+
+from rest_framework import serializers
+from rest_framework.fields import BooleanField, CharField, ChoiceField, DateTimeField, IntegerField, JSONField
+
+from chat.desk import actions, sessions
+from chat.models import InboxEntry, Session, read_state
+from flows.engine.state import Status
+from flows.engine.values import JsonObject
+
+
+class SessionFilterSerializer(serializers.Serializer):
+    botId = CharField(required=False)
+    status = ChoiceField([status.value for status in Status], required=False)
+
+
+class SessionSerializer(serializers.Serializer):
+    id = CharField()
+    sessionId = CharField(source="id")
+    botId = serializers.SerializerMethodField()
+    status = CharField()
+    createdAt = DateTimeField(source="created_at")
+    updatedAt = DateTimeField(source="updated_at")
+
+    def get_botId(self, session: Session) -> str:
+        return read_state(session.state).bots[-1]
+
+
+class SessionDetailSerializer(SessionSerializer):
+    # A field of this name would hide the serializer's own `context`.
+    def get_fields(self) -> dict[str, serializers.Field]:
+        return super().get_fields() | {"context": serializers.SerializerMethodField()}
+
+    def get_context(self, session: Session) -> JsonObject:
+        """`_flowState` holds `currentNodeId`, `visitedNodes`, `variables` and `iterationCount`."""
+        return {"_flowState": sessions.flow_state(session)}
+
+
+class SessionTokenSerializer(serializers.Serializer):
+    sessionId = CharField()
+    sessionToken = CharField()
+
+
+class ReplySerializer(serializers.Serializer):
+    text = CharField()
+
+
+class CommentSerializer(serializers.Serializer):
+    comment = CharField(default="", allow_blank=True, allow_null=True)
+
+    def validate_comment(self, comment: str | None) -> str:
+        return comment or ""
+
+
+class DecisionSerializer(CommentSerializer):
+    approved = BooleanField()
+
+
+class VisitSerializer(serializers.Serializer):
+    nodeId = CharField()
+    botId = CharField(help_text="Differs from the turn's inside a sub-flow, and after a transfer.")
+    version = IntegerField(allow_null=True)
+    exit = CharField(allow_null=True)
+    waiting = BooleanField()
+    resumed = BooleanField()
+    error = JSONField(allow_null=True)
+    input = JSONField(allow_null=True, help_text="Null where the step passed its input on unchanged.")
+    wrote = serializers.DictField()
+    removed = serializers.ListField(child=CharField())
+    calls = serializers.ListField(child=JSONField())
+    logs = serializers.ListField(child=CharField())
+    ms = serializers.FloatField()
+
+    def get_fields(self) -> dict[str, serializers.Field]:
+        return super().get_fields() | {"from": CharField(allow_null=True)}
+
+
+class TurnSerializer(serializers.Serializer):
+    seq = IntegerField()
+    at = DateTimeField()
+    event = JSONField(help_text="What began the turn, by its `kind`.")
+    status = CharField()
+    botId = CharField()
+    version = IntegerField(allow_null=True, help_text="Null for a prompt bot and a preview's unsaved flow.")
+    error = JSONField(allow_null=True)
+    output = JSONField(required=False)
+    messages = serializers.ListField(child=JSONField())
+    visits = VisitSerializer(many=True)
+
+
+class ApprovalFilterSerializer(serializers.Serializer):
+    sessionId = CharField(required=False)
+    botId = CharField(required=False)
+
+
+class InboxFilterSerializer(ApprovalFilterSerializer):
+    kind = ChoiceField(InboxEntry.Kind.values, required=False)
+    status = ChoiceField([*InboxEntry.Status.values, "all"], default="open")
+
+
+class EntrySerializer(serializers.Serializer):
+    id = IntegerField()
+    kind = ChoiceField(InboxEntry.Kind.values)
+    status = CharField()
+    sessionId = CharField(source="session_id")
+    botId = CharField(source="session.bot.slug", allow_null=True)
+    nodeId = CharField(source="node_id")
+    title = CharField()
+    group = CharField()
+    canRetry = serializers.SerializerMethodField()
+    createdAt = DateTimeField(source="created_at")
+    closedAt = DateTimeField(source="closed_at", allow_null=True)
+    closedBy = CharField(source="closed_by")
+    comment = CharField()
+
+    def get_canRetry(self, entry: InboxEntry) -> bool:
+        return actions.can_retry(entry)
