@@ -11,9 +11,10 @@ from django.core.asgi import get_asgi_application
 django_application = get_asgi_application()
 
 
-from chat.transports import health, http, socket  # noqa: E402
+from chat.transports import health, http, pages, socket  # noqa: E402
 from chat.transports.consumers import Receive, Send  # noqa: E402
 from chat.transports.gate import Scope  # noqa: E402
+from chat.transports.voice.socket import VoiceSocket  # noqa: E402
 from litebot import lifecycle  # noqa: E402
 
 HTTP_ROUTES = {
@@ -24,9 +25,11 @@ HTTP_ROUTES = {
 }
 SOCKET_ROUTES = {
     "/chat": socket.ChatSocket.as_asgi(),
+    "/voice": VoiceSocket.as_asgi(),
 }
 TRANSCRIPT = re.compile(r"/api/chat/(?P<sessionId>[^/]+)/messages")
 transcript = http.TranscriptConsumer.as_asgi()
+describe_bot = pages.BotConsumer.as_asgi()
 
 
 async def application(scope: Scope, receive: Receive, send: Send) -> None:
@@ -36,6 +39,8 @@ async def application(scope: Scope, receive: Receive, send: Send) -> None:
         await SOCKET_ROUTES.get(scope["path"], refuse_socket)(scope, receive, send)
     elif route := HTTP_ROUTES.get(scope["path"]):
         await route(scope, receive, send)
+    elif scope["path"].rpartition("/")[0] == "/api/chat/bots":
+        await describe_bot(scope, receive, send)
     elif found := TRANSCRIPT.fullmatch(scope["path"]):
         await transcript(scope | {"url_route": {"kwargs": found.groupdict()}}, receive, send)
     else:

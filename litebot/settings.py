@@ -44,6 +44,12 @@ VISUAL_EDITOR = env.text("ENABLE_VISUAL_EDITOR", "true") == "true"
 EMBEDDINGS = env.text("LITEBOT_EMBEDDINGS", "Xenova/all-MiniLM-L6-v2")
 LIMITS = env.limits()
 
+SPEECH_PROVIDER = env.text("LITEBOT_SPEECH_PROVIDER")
+TRANSCRIPTION_MODEL = env.text("LITEBOT_TRANSCRIPTION_MODEL", "whisper-1")
+SPEECH_MODEL = env.text("LITEBOT_SPEECH_MODEL", "tts-1")
+SPEECH_VOICE = env.text("LITEBOT_SPEECH_VOICE", "alloy")
+MAX_UTTERANCE_BYTES = int(env.positive_number("LITEBOT_MAX_UTTERANCE_BYTES") or 2**20)
+
 INSTALLED_APPS = [
     "litebot",
     "unfold",
@@ -144,7 +150,7 @@ SPECTACULAR_SETTINGS = {
     "OAS_VERSION": "3.1.0",
     "SCHEMA_PATH_PREFIX": "/api/",
     "COMPONENT_SPLIT_REQUEST": True,
-    "POSTPROCESSING_HOOKS": ["bots.api.schema.apply_conventions"],
+    "POSTPROCESSING_HOOKS": ["litebot.chat_schema.add_chat_routes", "bots.api.schema.apply_conventions"],
 }
 UNFOLD = admin_site.UNFOLD
 LOGIN_REDIRECT_URL = "admin:index"

@@ -1,3 +1,8 @@
-from django.urls import URLPattern, URLResolver
+from django.urls import path
 
-urlpatterns: list[URLPattern | URLResolver] = []
+from chat.transports import pages
+
+urlpatterns = [
+    path("chat/<str:bot_id>", pages.chat_page, name="chat-page"),
+    path("widget.js", pages.widget_script, name="widget"),
+]

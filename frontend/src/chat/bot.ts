@@ -11,6 +11,8 @@ export interface Bot {
   direction: "ltr" | "rtl";
   strings: Strings;
   voice: boolean;
+  /** False when a call would not follow the flow, and so needs a session of its own. */
+  voiceJoinsSession: boolean;
   maxMessageCharacters: number;
 }
 

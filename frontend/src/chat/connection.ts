@@ -11,8 +11,9 @@ interface Listener {
 
 /** A WebSocket that comes back by itself. */
 export class Connection {
+  /** The more of these in a row, the longer it waits. Its owner knows when all is well, and resets it. */
+  failures = 0;
   private socket?: WebSocket;
-  private failures = 0;
   private retry?: number;
 
   constructor(
@@ -29,11 +30,7 @@ export class Connection {
     this.close();
     const socket = new WebSocket(this.url);
     socket.onopen = () => this.listener.opened();
-    socket.onmessage = ({ data }) => {
-      const frame: ServerFrame = JSON.parse(data);
-      if (frame.type !== "error") this.failures = 0;
-      this.listener.received(frame);
-    };
+    socket.onmessage = ({ data }) => this.listener.received(JSON.parse(data));
     socket.onclose = () => this.backOff();
     this.socket = socket;
   }

@@ -6,8 +6,8 @@ import { type Entry, Transcript } from "./transcript";
 
 /** A network can vanish without closing the socket. Sending again is safe, so silence earns a new one. */
 const SILENCE_MS = 30_000;
-const WORTH_RETRYING = ["rate_limited", "server_error", "shutting_down"];
-const NOT_OURS_ANY_MORE = ["unknown_session", "unauthorized"];
+const WORTH_RETRYING = ["rate_limited", "shutting_down", "storage_unavailable", "session_busy", "taken_over"];
+const NOT_OURS_ANY_MORE = ["unknown_session", "not_authenticated"];
 
 type Outgoing = Pick<Say, "message" | "restart"> & { messageId: string; after: number };
 
@@ -64,7 +64,7 @@ export class Conversation {
 
   get question(): Entry | undefined {
     if (this.status !== "waiting" || this.busy) return undefined;
-    return this.transcript.entries.findLast((entry) => entry.role === "bot");
+    return this.transcript.entries.findLast((entry) => entry.role === "bot" && entry.seq);
   }
 
   get credentials(): { sessionId?: string; sessionToken?: string } {
@@ -171,6 +171,7 @@ export class Conversation {
       case "error":
         this.refused(frame);
     }
+    if (this.link === "live" && !this.outbox.length) this.connection.failures = 0;
     this.update();
   }
 

@@ -87,7 +87,8 @@ export class Panel {
 
   draw(): void {
     const { conversation, bot } = this;
-    const { status, question, transcript } = conversation;
+    const { status, transcript } = conversation;
+    const question = this.call?.active && !bot.voiceJoinsSession ? undefined : conversation.question;
     const working = conversation.busy && conversation.link === "live" && status !== "handoff";
     this.log.show(transcript.entries);
     this.log.showDraft(working ? conversation.draft : undefined);
@@ -133,7 +134,7 @@ export class Panel {
 
   private toggleCall(): void {
     if (this.call?.active) this.call.end();
-    else this.call = new Call(this.conversation, () => this.draw());
+    else this.call = new Call(this.bot, this.conversation, () => this.draw());
     this.draw();
   }
 

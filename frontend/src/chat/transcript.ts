@@ -14,7 +14,7 @@ export class Transcript {
     if (role === "user" && this.confirm(messageId, seq)) return;
     if (this.entries.some((entry) => entry.seq === seq)) return;
     const previous = this.entries.findLastIndex((entry) =>
-      entry.seq === undefined ? !missed || entry.refused : entry.seq < seq,
+      entry.seq === undefined ? !(missed && entry.messageId) || entry.refused : entry.seq < seq,
     );
     this.entries.splice(previous + 1, 0, message);
     this.lastSeq = Math.max(this.lastSeq, seq);

@@ -1,15 +1,17 @@
-import { socketUrl } from "../bot";
+import { type Bot, socketUrl } from "../bot";
 import type { Conversation } from "../conversation";
+import type { Message, ServerFrame } from "../protocol";
 import { Speaker } from "./speaker";
 import { type Samples, Utterances } from "./utterances";
 
 const HUNG_UP = 1000;
 
 type Trouble = "noMicrophone" | "noVoice";
+type Frame = ServerFrame | { type: "ready" | "interrupted" } | { type: "heard" | "speech"; text: string };
 
 /**
- * A call over WebSocket /voice. It only carries sound: it speaks in the conversation's session,
- * so what is heard and said reaches the screen as any other message does.
+ * A call over WebSocket /voice. Where it joins the conversation's session, what is heard and said
+ * reaches the screen as any other message does. Otherwise the call writes its own lines.
  */
 export class Call {
   active = true;
@@ -23,6 +25,7 @@ export class Call {
   private socket?: WebSocket;
 
   constructor(
+    private readonly bot: Bot,
     private readonly conversation: Conversation,
     private readonly onChange: () => void,
   ) {
@@ -60,7 +63,8 @@ export class Call {
 
     const socket = new WebSocket(socketUrl(address, "voice"));
     socket.binaryType = "arraybuffer";
-    socket.onopen = () => socket.send(JSON.stringify({ type: "start", ...credentials }));
+    const target = this.bot.voiceJoinsSession ? credentials : { botId: address.botId };
+    socket.onopen = () => socket.send(JSON.stringify({ type: "start", ...target }));
     socket.onmessage = ({ data }) => this.receive(socket, data);
     socket.onclose = async ({ code }) => {
       this.releaseMicrophone();
@@ -75,13 +79,21 @@ export class Call {
       if (!this.unconfirmedInterruptions) this.speaker.play(data);
       return;
     }
-    const frame: { type: string; message?: string } = JSON.parse(data);
+    const frame: Frame = JSON.parse(data);
+    if (frame.type === "heard") this.write("user", frame.text);
+    if (frame.type === "message") this.write(frame.role, frame.text);
     if (frame.type === "ready") this.listen(socket);
     if (frame.type === "interrupted") this.unconfirmedInterruptions--;
     if (frame.type === "error") {
       console.warn(`LiteBot: ${frame.message}`);
       this.end("noVoice");
     }
+  }
+
+  private write(role: Message["role"], text: string): void {
+    if (this.bot.voiceJoinsSession || !text) return;
+    this.conversation.transcript.entries.push({ role, text });
+    this.onChange();
   }
 
   private listen(socket: WebSocket): void {
