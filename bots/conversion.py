@@ -29,20 +29,20 @@ def bot_for(graph: JsonObject, report: steps.Report) -> JsonObject:
     bot = {"name": "Untitled bot", "description": "", **report.start_settings}
     return {
         **bot,
-        "systemPrompt": bot.get("systemPrompt") or describe(graph, bot["name"], bot["description"]),
+        "systemPrompt": describe(graph, bot["name"], bot["description"]),
         "tools": list(dict.fromkeys(use.name for use in report.references if use.kind == "tool")),
-        "metadata": {**bot.get("metadata", {}), "isVisualBuilder": True},
+        "metadata": {"isVisualBuilder": True},
         "_visualFlow": graph,
     }
 
 
 def describe(graph: JsonObject, name: str, description: str) -> str:
     """The flow in words, for where it does not run as a graph: voice, or with `isVisualBuilder` off."""
-    numbers = {node["id"]: number for number, node in enumerate(graph["nodes"], 1)}
+    numbers = {str(node["id"]): number for number, node in enumerate(graph["nodes"], 1)}
     routes = defaultdict(list)
     for edge in graph["edges"]:
         when = f"On {edge['sourceHandle']}," if edge.get("sourceHandle") else "Then"
-        routes[edge["source"]].append(f"{when} go to {numbers[edge['target']]}.")
+        routes[str(edge["source"])].append(f"{when} go to {numbers[str(edge['target'])]}.")
     lines = [
         f"You are {name}. {description}".strip(),
         "Lead the conversation through these steps, from the start:",
@@ -54,5 +54,5 @@ def describe(graph: JsonObject, name: str, description: str) -> str:
         facts = [
             f"{told}: {as_text(data[key])};" for key, told in TOLD_FIELDS.items() if as_text(data.get(key))
         ]
-        lines.append(" ".join([f"{numbers[node['id']]}. {title}.", *facts, *routes[node["id"]]]))
+        lines.append(" ".join([f"{numbers[str(node['id'])]}. {title}.", *facts, *routes[str(node["id"])]]))
     return "\n".join(lines)

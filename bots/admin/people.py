@@ -26,7 +26,7 @@ class SuperusersOnly(ModelAdmin):
 
 
 @admin.register(User)
-class UserAdmin(auth_admin.UserAdmin, SuperusersOnly):
+class UserAdmin(auth_admin.UserAdmin, SuperusersOnly):  # type: ignore[misc]
     form = forms.UserChangeForm
     add_form = forms.UserCreationForm
     change_password_form = forms.AdminPasswordChangeForm

@@ -92,9 +92,11 @@ def as_refusal(error: Exception) -> Refusal | None:
         case exceptions.ValidationError():
             return invalid(error.detail)
         case exceptions.NotAuthenticated():
-            return Refusal(401, "unauthorized", "Sign in: send the header `Authorization: Bearer TOKEN`.")
+            return Refusal(
+                401, "not_authenticated", "Sign in: send the header `Authorization: Bearer TOKEN`."
+            )
         case exceptions.AuthenticationFailed():
-            return Refusal(401, "unauthorized", str(error.detail))
+            return Refusal(401, "not_authenticated", str(error.detail))
         case exceptions.PermissionDenied() | PermissionDenied():
             return Refusal(403, "forbidden", str(error) or "You may not do this.")
         case Http404():

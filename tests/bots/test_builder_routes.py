@@ -75,3 +75,22 @@ def test_turning_the_builder_off_hides_its_routes_and_the_canvas(settings, stran
     with caplog.at_level(logging.INFO):
         announce()
     assert "Module disabled" in caplog.text
+
+
+def test_whatever_converts_can_be_saved(editor):
+    for part in ("nodes", "edges"):
+        for key in ("id", "type", "data", "source", "sourceHandle"):
+            for value in (None, 1, "", [], {}, {"name": "", "nodeType": "start", "label": 1}):
+                flow = HELLO | {part: [HELLO[part][0] | {key: value}, *HELLO[part][1:]]}
+                converted = editor.send("POST", "visual-builder/convert", {"flow": flow})
+                assert converted.status_code in (200, 400)
+                if converted.status_code == 200:
+                    editor.data("POST", "bots", converted.json()["data"])
+
+
+def test_convert_takes_a_numeric_id_as_the_validator_does(stranger):
+    flow = {"nodes": [{"id": 1, **start()}, {"id": "2", **end()}], "edges": [{"source": "1", "target": 2}]}
+    is_valid = stranger.data("POST", "visual-builder/validate", {"flow": flow})["valid"]
+    assert stranger.send("POST", "visual-builder/convert", {"flow": flow}).status_code == (
+        200 if is_valid else 400
+    )

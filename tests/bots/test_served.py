@@ -1,5 +1,6 @@
 """What only a real server and a real browser show."""
 
+from jsonschema import validate
 from playwright.sync_api import expect
 
 from tests.bots.samples import HELLO, saying
@@ -42,3 +43,12 @@ def test_an_operator_rolls_back(server, admin_page):
 def test_the_api_reference_loads_from_this_host_alone(page):
     page.goto("/api/docs")
     expect(page.get_by_text("Make a version live")).to_be_visible()
+
+
+def test_the_schema_describes_a_turn(server):
+    schema = server.anonymous.get("/api/schema").json()
+    turn = schema["paths"]["/api/chat"]["post"]
+    body = {"botId": server.create_bot(HELLO), "message": "Hi", "messageId": "first"}
+    reply = server.editor.post("/api/chat", json=body).json()
+    for value, described in [(body, turn["requestBody"]), (reply, turn["responses"]["200"])]:
+        validate(value, described["content"]["application/json"]["schema"] | schema)
