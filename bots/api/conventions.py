@@ -14,7 +14,7 @@ class ResourceViewSet(viewsets.ModelViewSet):
 
     http_method_names = ["get", "post", "put", "delete", "head"]
     lookup_value_regex = "[^/]+"
-    # Actions that change nothing though they are POSTs, so that a viewer may use them.
+    # POST actions that a viewer may reach: those that change nothing, or judge the caller themselves.
     viewer_actions: tuple[str, ...] = ()
 
     def update(self, request: Request, *args: Any, **kwargs: Any) -> Response:

@@ -109,6 +109,8 @@ def test_the_schema_describes_real_answers(editor, stranger):
 def test_every_route_is_closed_unless_listed_here(stranger, api_as):
     public = re.compile(r"visual-builder/(status|steps|templates|templates/1|validate|convert|import)")
     changes_nothing = re.compile(r"knowledge-bases/1/search")
+    # An entry's group may act on it, so these look it up before they judge the caller.
+    by_group = re.compile(r"approvals/1/decide|inbox/1/(retry|dismiss)|sessions/1/(reply|release)")
     viewer, chatter = api_as("viewer"), api_as("chat")
     routes = [
         (method, re.sub(r"\{\w+\}", "1", path).removeprefix("/api/"))
@@ -120,5 +122,5 @@ def test_every_route_is_closed_unless_listed_here(stranger, api_as):
         if not public.fullmatch(path):
             assert stranger.send(method, path).status_code == 401, (method, path)
             assert chatter.send(method, path).status_code == 403, (method, path)
-            may = method == "GET" or bool(changes_nothing.fullmatch(path))
+            may = method == "GET" or bool(changes_nothing.fullmatch(path) or by_group.fullmatch(path))
             assert (viewer.send(method, path).status_code != 403) == may, (method, path)
