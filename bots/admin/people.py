@@ -12,7 +12,7 @@ from unfold.widgets import UnfoldAdminCheckboxSelectMultipleWidget
 from bots.access import EDITORS, user_caller
 from bots.admin_base import ModelAdmin
 
-ROLES = f"Superusers and members of {EDITORS} may change things. Others may look, and act on what is sent to their groups."
+ROLES = f"Superusers and {EDITORS} may change things. Others may look, and act on what their groups are sent."
 
 admin.site.unregister([User, Group])
 
