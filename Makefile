@@ -27,7 +27,7 @@ lint: .venv/.installed-dev
 
 # The only target that needs Node. Commit what it writes to static/.
 frontend: frontend/node_modules/.package-lock.json
-	cd frontend && npm run lint && npx tsc --noEmit && npm run build
+	cd frontend && npm run lint && npm run typecheck && npm run build
 
 # Keyed on pip, so that an attempt that failed for want of Debian's python3-venv is made again.
 $(BIN)/pip:

@@ -1,5 +1,6 @@
 """Every setting, read from the environment. docs/settings.md describes them."""
 
+import sys
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -113,6 +114,8 @@ if env.text("DATABASE_URL"):
     DATABASES["default"].setdefault("OPTIONS", {})["pool"] = {"min_size": 2, "max_size": 16}
     DATABASES["default"]["CONN_HEALTH_CHECKS"] = True
 else:
+    # The admin's theme and DRF import this if they can, and with it 10 MB of psycopg. Both do without.
+    sys.modules.setdefault("django.contrib.postgres", None)  # type: ignore[arg-type]
     DATABASES = {
         "default": {
             "ENGINE": "django.db.backends.sqlite3",
@@ -152,5 +155,5 @@ SPECTACULAR_SETTINGS = {
     "COMPONENT_SPLIT_REQUEST": True,
     "POSTPROCESSING_HOOKS": ["litebot.chat_schema.add_chat_routes", "bots.api.schema.apply_conventions"],
 }
-UNFOLD = admin_site.UNFOLD
+UNFOLD = admin_site.UNFOLD  # type: ignore[has-type]
 LOGIN_REDIRECT_URL = "admin:index"

@@ -1,6 +1,6 @@
 import asyncio
 
-from django.contrib.auth.models import User
+from django.utils.asyncio import async_unsafe
 
 
 def test_the_first_administrator_signs_in_from_a_browser(server, page):
@@ -10,6 +10,11 @@ def test_the_first_administrator_signs_in_from_a_browser(server, page):
     page.keyboard.press("Enter")
     page.wait_for_url("/admin/")
     assert page.request.get("/api/bots").ok
+
+
+def test_the_admin_page_is_signed_in(admin_page, server):
+    admin_page.goto("/admin/")
+    assert admin_page.url == f"{server.url}/admin/"
 
 
 def test_a_page_reports_errors_and_other_hosts(new_page, page_problems, api):
@@ -27,5 +32,6 @@ async def test_async_tests_still_run_after_a_browser():
     assert await asyncio.sleep(0, "woken") == "woken"
 
 
-def test_queries_still_run_after_a_browser(db):
-    assert not User.objects.exists()
+def test_django_allows_sync_code_after_a_browser():
+    # Not a real query: pytest-django would move a test that uses the database to the front.
+    assert async_unsafe(lambda: "allowed")() == "allowed"

@@ -5,7 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.flows import ask, chain, end, start
+from tests.support.conversations import texts
+from tests.support.flows import ask, chain, end, start, tool
 from tests.support.server import MANAGE
 from tests.support.waiting import wait_for
 
@@ -26,6 +27,17 @@ def test_a_later_start_keeps_the_sign_in_and_lists_only_public_bots(new_server):
     assert f"{server.url}/chat/{shown}" in later
     assert private not in later
     assert archived not in later
+
+
+@pytest.mark.parametrize("program", ["daphne", "uvicorn"])
+def test_stopping_lets_a_running_turn_finish(new_server, program):
+    server = new_server("--server", program).start()
+    with server.socket(chain(start(), tool("record", {"text": "slow", "seconds": 1}), end("Done"))) as chat:
+        chat.post("Go")
+        wait_for(server.tool_calls)
+        server.stop()
+        assert texts(chat.expect("turn")) == ["Done"]
+    assert "Traceback" not in server.log
 
 
 def test_processes_that_start_together_share_one_key_and_one_administrator(new_server):

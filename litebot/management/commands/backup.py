@@ -76,14 +76,20 @@ def dump_postgres(scratch: Path) -> Path:
     if not shutil.which("pg_dump"):
         raise CommandError("pg_dump is missing. Install PostgreSQL's client, no older than the server.")
     parameters = {
-        name: value
+        name: str(value)
         for name, value in connection.get_connection_params().items()
         if isinstance(value, str | int)
     }
     # In the environment, where other users cannot see it.
     password = {"PGPASSWORD": parameters.pop("password")} if "password" in parameters else {}
     dump = scratch / "postgres.dump"
-    command = ["pg_dump", "--format=custom", "--no-password", f"--file={dump}", make_conninfo(**parameters)]
+    command = [
+        "pg_dump",
+        "--format=custom",
+        "--no-password",
+        f"--file={dump}",
+        make_conninfo("", **parameters),
+    ]
     result = subprocess.run(command, env=os.environ | password, capture_output=True, text=True, check=False)
     if result.returncode:
         raise CommandError(result.stderr.strip())
