@@ -8,6 +8,9 @@ from typing import NamedTuple
 from flows import exports
 from flows.engine.values import JsonObject
 
+# In the order of the gallery.
+IDS = ("pizza", "clinic", "lead-form", "refund", "research-team")
+
 
 class Template(NamedTuple):
     id: str
@@ -17,13 +20,11 @@ class Template(NamedTuple):
     tests: list[JsonObject]
 
 
-def _load(file: Path) -> Template:
-    bot = exports.read(json.loads(file.read_bytes()))
-    return Template(
-        bot.get("id", file.stem), bot["name"], bot["description"], bot["_visualFlow"], bot.get("tests", [])
-    )
+def export(template_id: str) -> JsonObject:
+    return json.loads(Path(__file__).with_name(f"{template_id}.json").read_bytes())
 
 
 @cache
 def all() -> list[Template]:
-    return [_load(file) for file in sorted(Path(__file__).parent.glob("*.json"))]
+    bots = (exports.read(export(template_id)) for template_id in IDS)
+    return [Template(b["id"], b["name"], b["description"], b["_visualFlow"], b["tests"]) for b in bots]
