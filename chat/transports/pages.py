@@ -77,6 +77,7 @@ class BotConsumer(HttpConsumer):
             "name": bot.name,
             "description": bot.description,
             "locale": bot.locale,
+            "timeZone": bot.time_zone,
             "direction": direction,
             "strings": strings,
             # A session token opens no second session, so it is no use for a call that needs its own.

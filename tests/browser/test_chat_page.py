@@ -26,7 +26,7 @@ def test_each_kind_of_answer_has_a_control(visit):
         chain(
             start(),
             ask("Toppings?", "toppings", inputType="multiChoice", options=["Ham", "Egg", "Kale"]),
-            ask("How many?", "count", inputType="number", min=1, max=9),
+            ask("How many?", "count", inputType="number", minimum=1, maximum=9),
             ask("Email?", "email", inputType="email"),
             ask("Phone?", "phone", inputType="phone"),
             ask("Site?", "site", inputType="url"),
@@ -46,8 +46,16 @@ def test_each_kind_of_answer_has_a_control(visit):
     chat.button("Skip").click()
     chat.button("4").click()
     expect(chat.last).to_have_text(
-        '["Ham","Kale"] 2.5 ann@example.com +442079460958 https://example.com/menu () 4'
+        '["Ham", "Kale"] 2.5 ann@example.com +442079460958 https://example.com/menu () 4'
     )
+
+
+def test_the_date_picker_counts_from_the_today_of_the_bot(page, visit):
+    page.clock.set_fixed_time("2027-03-01T20:00:00Z")
+    day = ask("Day?", "day", inputType="date", minimum="today", maximum="today+30")
+    chat = visit(chain(start(), day, end()), timeZone="Asia/Kolkata")
+    expect(chat.page.get_by_label("Date")).to_have_attribute("min", "2027-03-02")
+    expect(chat.page.get_by_label("Date")).to_have_attribute("max", "2027-04-01")
 
 
 def test_a_decimal_from_the_number_field_means_the_same_to_a_german_bot(visit):

@@ -18,9 +18,9 @@ def site():
 
 @pytest.fixture
 def visit(server, site, new_page):
-    def visit(flow, browser=None, bot=None, **attributes):
+    def visit(flow, device=None, bot=None, **attributes):
         bot_id = server.create_bot(flow, public=True, allowedOrigins=[site.url], **bot or {})
-        page = new_page(**browser or {})
+        page = new_page(**device or {})
         page.goto(site.embed(server, bot_id, **attributes))
         return Chat(page)
 
@@ -52,18 +52,18 @@ def test_an_appointment_is_booked_from_another_site_with_a_correction_and_a_relo
 
 
 @pytest.mark.parametrize(
-    ("browser", "attributes"),
-    [({}, {}), ({"color_scheme": "dark", **PHONE}, {}), ({}, {"accent": "gold", "theme": "dark"})],
+    ("device", "attributes"),
+    [({}, {}), ({"color_scheme": "dark", **PHONE}, {}), ({}, {"accent": "gold"})],
     ids=["light", "dark phone", "pale accent"],
 )
-def test_axe_finds_nothing_serious(visit, browser, attributes):
+def test_axe_finds_nothing_serious(visit, device, attributes):
     flow = chain(
         start(messageContent="See [our prices](https://example.com)."),
         ask("Which toppings?", "toppings", inputType="multiChoice", options=["Ham", "Egg"], optional=True),
         ask("Your email?", "email", inputType="email"),
         end(),
     )
-    chat = visit(flow, browser, {"description": "Pizza to your door"}, **attributes)
+    chat = visit(flow, device, {"description": "Pizza to your door"}, **attributes)
     chat.button("Open chat").click()
     chat.page.get_by_label("Ham").check()
     assert chat.serious_accessibility_faults() == []

@@ -146,7 +146,7 @@ class VoiceSocket(ChatSocket):
     def post(self, frame: JsonObject | bytes) -> None:
         """Every frame of the session passes here, those of timers and operators too."""
         super().post(frame)
-        if self.speaker is None:
+        if self.speaker is None or isinstance(frame, bytes):
             return
         match frame:
             case {"type": "delta", "text": text}:

@@ -29,9 +29,10 @@ export function answerControls({ options = [], expects }: Entry, bot: Bot, answe
 function control(options: Option[], expects: Expects, bot: Bot, answer: Answer): Child[] {
   const type = expects.inputType;
   if (type === "multiChoice" && options.length) return [checkboxes(options, bot, answer)];
-  if (options.length) return options.map(({ label }) => button(label, () => answer(label)));
-  if (type === "rating") return [rating(expects, bot, answer)];
-  return type in FIELDS ? [field(type as keyof typeof FIELDS, expects, bot, answer)] : [];
+  if (type === "rating" && !options.length) return [rating(expects, bot, answer)];
+  // Beside a date or a number, options are shortcuts.
+  const buttons = options.map(({ label }) => button(label, () => answer(label)));
+  return [...buttons, type in FIELDS && field(type as keyof typeof FIELDS, expects, bot, answer)];
 }
 
 function button(label: string, onclick: () => void, className = "chip"): HTMLElement {
@@ -69,8 +70,8 @@ function rating(expects: Expects, bot: Bot, answer: Answer): HTMLElement {
 function field(type: keyof typeof FIELDS, { min, max }: Expects, bot: Bot, answer: Answer): HTMLElement {
   const label = bot.strings[type];
   const input = h("input", { ...FIELDS[type], ariaLabel: label, placeholder: label, required: true });
-  if (min != null) input.min = String(min);
-  if (max != null) input.max = String(max);
+  if (min != null) input.min = bound(min, bot.timeZone);
+  if (max != null) input.max = bound(max, bot.timeZone);
   const submit = () => {
     // A number field's value always has a point, which a German bot would read as a thousands mark.
     const text = type === "number" ? input.value.replace(".", decimalMark(bot.locale)) : input.value;
@@ -80,6 +81,16 @@ function field(type: keyof typeof FIELDS, { min, max }: Expects, bot: Bot, answe
   return Object.assign(form("field", submit, input, confirm), {
     noValidate: LEFT_TO_THE_SERVER.includes(type),
   });
+}
+
+/** A date's bound may be relative, as "today+30" is, and it means the bot's today. */
+function bound(written: number | string, timeZone: string): string {
+  const relative = /^today([+-]\d{1,5})?$/i.exec(String(written).replaceAll(" ", ""));
+  if (!relative) return String(written);
+  // Swedish writes dates as ISO does.
+  const day = new Date(new Date().toLocaleDateString("sv", { timeZone }));
+  day.setUTCDate(day.getUTCDate() + Number(relative[1] ?? 0));
+  return day.toISOString().slice(0, 10);
 }
 
 function decimalMark(locale: string): string {

@@ -8,6 +8,7 @@ export interface Bot {
   name: string;
   description: string;
   locale: string;
+  timeZone: string;
   direction: "ltr" | "rtl";
   strings: Strings;
   voice: boolean;

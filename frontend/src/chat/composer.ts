@@ -40,7 +40,11 @@ export class Composer {
       disabled: true,
       onclick: submit,
     });
-    this.stop = iconButton("stop", strings.stop, { hidden: true, onclick: actions.stop });
+    this.stop = iconButton("stop", strings.stop, {
+      className: "icon stop",
+      hidden: true,
+      onclick: actions.stop,
+    });
     this.element = h("div", { className: "composer" }, this.input, microphone, this.stop, this.send);
   }
 

@@ -200,6 +200,8 @@ export class Conversation {
       this.problem = code;
       if (this.sessionId && this.link === "live") {
         this.reject(messageId);
+        // No `turn` frame will say how a turn that broke off has left the session.
+        if (this.status === "running") this.connection.backOff();
       } else {
         // There is no session to follow. The user's next move tries again.
         for (const outgoing of this.outbox) this.reject(outgoing.messageId);

@@ -24,6 +24,7 @@ export class Panel {
   private readonly microphone: HTMLButtonElement;
   private call?: Call;
   private question?: Entry;
+  private hasCaughtUp = false;
   /** False while the user has scrolled up to read. */
   private following = true;
 
@@ -90,6 +91,9 @@ export class Panel {
     const { status, transcript } = conversation;
     const question = this.call?.active && !bot.voiceJoinsSession ? undefined : conversation.question;
     const working = conversation.busy && conversation.link === "live" && status !== "handoff";
+    // The history that follows a reload is not news, and would take minutes to read aloud.
+    this.log.element.ariaLive = this.hasCaughtUp ? "polite" : "off";
+    this.hasCaughtUp ||= conversation.link === "live";
     this.log.show(transcript.entries);
     this.log.showDraft(working ? conversation.draft : undefined);
     this.composer.offerStop(working && Boolean(conversation.sessionId));
