@@ -29,7 +29,7 @@ BATCHES_IN_A_ROW = 16
 # Between two writes. SQLite's lock has no queue, so a turn gets it only if it is left free for a moment.
 PAUSE_SECONDS = 0.02
 POLL_SECONDS = 5
-# How long documents stay "indexing" for a model that is still downloading, and when one that failed is tried again.
+# How long documents stay "indexing" while the model downloads, and how long a failed model rests.
 PATIENCE_SECONDS = 30
 RETRY_SECONDS = 120
 
@@ -183,7 +183,7 @@ def store_vectors(document: Document, chunks: Sequence[Chunk], model: str, found
     embedded = chunks[-1].position + 1
     status = Status.READY if embedded == document.chunk_count else F("status")
     with transaction.atomic():
-        # Writers to one base take turns, so its vectors appear in the order of their keys: `matrix` counts on it.
+        # Writers to a base take turns, so its vectors appear in the order of their keys, as `matrix` needs.
         KnowledgeBase.objects.select_for_update(no_key=True).filter(pk=document.base_id).first()
         leases.update(document, embedded=embedded, embedded_with=model, status=status)
         vectors.save(chunks, model, found)
@@ -201,7 +201,9 @@ class Eraser(Job):
         if document is None:
             return False
         async with leases.holding(document):
-            while await in_database(_erase_some, document):
+            more = True
+            while more:
+                more = await in_database(_erase_some, document)
                 await asyncio.sleep(PAUSE_SECONDS)
         return True
 

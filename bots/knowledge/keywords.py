@@ -36,7 +36,8 @@ class Dialect:
 _DIALECTS = {
     "sqlite": Dialect(
         each="json_each(%s)",
-        add="INSERT INTO knowledge_keywords (rowid, terms) SELECT CAST(key AS bigint), value FROM json_each(%s)",
+        add="""INSERT INTO knowledge_keywords (rowid, terms)
+            SELECT CAST(key AS bigint), value FROM json_each(%s)""",
         remove="""INSERT INTO knowledge_keywords (knowledge_keywords, rowid, terms)
             SELECT 'delete', CAST(key AS bigint), value FROM json_each(%s)""",
         holders="""SELECT (SELECT group_concat(rowid) FROM knowledge_keywords(term.value))
@@ -47,7 +48,8 @@ _DIALECTS = {
     "postgresql": Dialect(
         each="json_each_text(%s::json)",
         add="""INSERT INTO knowledge_keywords (chunk, terms)
-            SELECT key::bigint, array_to_tsvector(string_to_array(value, ' ')) FROM json_each_text(%s::json)""",
+            SELECT key::bigint, array_to_tsvector(string_to_array(value, ' '))
+            FROM json_each_text(%s::json)""",
         remove="DELETE FROM knowledge_keywords WHERE chunk IN (SELECT key::bigint FROM json_each(%s::json))",
         holders="""SELECT (SELECT string_agg(chunk::text, ',') FROM knowledge_keywords
             WHERE terms @@ term::tsquery) FROM json_array_elements_text(%s::json) AS term""",
@@ -62,7 +64,7 @@ def key(base: int, term: int) -> int:
 
 
 class Change:
-    """Chunks of one base going into the index (+1) or out of it (-1), worked out before the write lock is taken."""
+    """Chunks of one base entering the index (+1) or leaving it (-1), worked out before taking the lock."""
 
     def __init__(self, chunks: Sequence[Chunk], sign: int) -> None:
         self.chunks = chunks

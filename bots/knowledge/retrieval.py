@@ -27,7 +27,8 @@ SIMILARITY_WEIGHT = 0.7
 
 # What makes a chunk relevant. Closeness is a similarity, scaled so that unrelated sentences have 0.
 CLOSE, NEAR = 0.33, 0.18
-SOME_WORDS, MOST_WORDS = 0.12, 0.5
+# Shares of the query's words. Elsewhere than in English, more of them are noise or go unrecognised.
+MOST_WORDS, SOME_ENGLISH_WORDS, SOME_WORDS = 0.5, 0.2, 0.1
 
 
 def retrieve(bases: Sequence[KnowledgeBase], text: str, meaning: Meaning | None, top_k: int) -> list[Passage]:
@@ -45,7 +46,9 @@ def _understood(query: Query, meaning: Meaning) -> bool:
     """To a model that knows only English, all other text looks alike."""
     if not meaning.model.english_only:
         return True
-    return query.language == "english" and meaning.familiar >= 0.5 or meaning.familiar == 1
+    if query.language is None:
+        return meaning.familiar > 0.65
+    return query.language == "english" and meaning.familiar >= 0.5
 
 
 def _retrieve(base: KnowledgeBase, query: Query, meaning: Meaning | None, top_k: int) -> list[Passage]:
@@ -67,9 +70,8 @@ def _retrieve(base: KnowledgeBase, query: Query, meaning: Meaning | None, top_k:
     close = np.array([closeness.get(chunk, np.nan) for chunk, _ in rows])
     # A chunk that has no vector yet is judged by its words alone, and ranked as if of average closeness.
     unknown = np.isnan(close)
-    relevant = (
-        (shared >= MOST_WORDS) | (close >= CLOSE) | ((shared >= SOME_WORDS) & (unknown | (close >= NEAR)))
-    )
+    some = shared >= (SOME_ENGLISH_WORDS if query.language == "english" else SOME_WORDS)
+    relevant = (shared >= MOST_WORDS) | (close >= CLOSE) | (some & (unknown | (close >= NEAR)))
     if not unknown.all():
         close[unknown] = np.nanmean(close)
         scores = (scores + SIMILARITY_WEIGHT * close.clip(0, 1)) / (1 + SIMILARITY_WEIGHT)

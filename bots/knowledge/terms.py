@@ -125,7 +125,7 @@ def _word(word: str) -> Word:
     marked = f" {plain}" if size == 4 else plain
     parts = [] if plain.isdigit() else [f"#{marked[at : at + size]}" for at in range(len(marked) - size + 1)]
     if script == "HANGUL":
-        parts.append(f"# {plain[0]}")
+        parts.insert(0, f"# {plain[0]}")
     if script == "LATIN" and plain != word:
         # Where accents tell words apart, as in Vietnamese, the very spelling ranks first.
         parts.append(f"={word}")

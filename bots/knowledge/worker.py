@@ -113,7 +113,7 @@ def main() -> None:
     if sys.platform != "win32":
         import resource
 
-        os.nice(19)
+        os.nice(10)
         with suppress(ValueError, OSError):
             resource.setrlimit(resource.RLIMIT_DATA, (MAX_BYTES, MAX_BYTES))
     # Whatever a library prints must not get between the answers.

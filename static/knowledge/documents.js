@@ -1,0 +1,23 @@
+const upload = document.getElementById("upload");
+upload?.addEventListener("change", () => {
+  upload.querySelector("strong").textContent = "Uploading…";
+  upload.submit();
+});
+
+document.addEventListener("submit", (event) => {
+  const question = event.target.dataset.confirm;
+  if (question && !confirm(question)) event.preventDefault();
+});
+
+const address = new URL(location);
+address.searchParams.set("progress", "");
+while (document.querySelector("#documents[data-indexing]")) {
+  await new Promise((resolve) => setTimeout(resolve, 1000));
+  // A redirect is the sign-in page.
+  const response = await fetch(address, { redirect: "manual" }).catch(() => null);
+  if (!response?.ok) continue;
+  const list = await response.text();
+  const focused = document.activeElement.id;
+  document.getElementById("documents").outerHTML = list;
+  document.getElementById(focused)?.focus();
+}

@@ -1,0 +1,63 @@
+import pytest
+
+from bots.knowledge.formats import CHUNK_CHARACTERS, chunks
+from tests.knowledge.files import docx, pdf
+
+LIMIT = 1_000_000
+MENU = "Le café ouvre à 8 h, même l’été.\n\nLa crème brûlée coûte 6 € et le thé glacé est offert aux élèves."
+
+
+def test_a_pdf_keeps_its_page_numbers():
+    assert chunks("a.pdf", pdf("First page.", "", "Third page."), LIMIT) == [
+        (1, "First page."),
+        (3, "Third page."),
+    ]
+
+
+def test_a_word_file_gives_its_paragraphs():
+    assert chunks("A.DOCX", docx("R&amp;D is on floor_2.", "Ring twice."), LIMIT) == [
+        (None, "R&D is on floor_2.\n\nRing twice.")
+    ]
+
+
+def test_a_web_page_gives_what_a_reader_sees():
+    page = b"<nav>Home</nav><script>track()</script><h1>Fees</h1><p>Entry is 4&nbsp;&euro;.<img src=x></p>"
+    assert chunks("fees.HTM", page, LIMIT) == [(None, "# Fees\n\nEntry is 4 €.")]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "cp1252"])
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
+def test_text_is_the_same_however_it_was_saved(encoding, newline):
+    assert chunks("MENU.TXT", MENU.replace("\n", newline).encode(encoding), LIMIT) == [(None, MENU)]
+
+
+def test_ligatures_and_split_accents_become_plain_letters():
+    assert chunks("a.txt", "The o\ufb03ce cafe\u0301".encode(), LIMIT) == [(None, "The office café")]
+
+
+@pytest.mark.parametrize("sentence", ["Rule {} applies to everyone. ", "第{}条适用于所有人。"])
+def test_a_long_text_is_split_and_loses_nothing(sentence):
+    sentences = [sentence.format(number) for number in range(500)]
+    parts = [text for _, text in chunks("a.md", "".join(sentences).encode(), LIMIT)]
+    assert max(map(len, parts)) <= CHUNK_CHARACTERS
+    assert all(any(each.strip() in part for part in parts) for each in sentences)
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "reason"),
+    [
+        ("scan.pdf", pdf(""), "no text.*OCR"),
+        ("empty.txt", b"", "no text"),
+        ("blank.md", b" \r\n---\r\n", "no text"),
+        ("cut.pdf", b"%PDF-1.7 and no more", "damaged"),
+        ("renamed.docx", b"plain words", "not a Word document"),
+        ("bomb.docx", docx("a" * 11 * LIMIT), "unpacks to"),
+        ("long.docx", docx("word " * 250_000), "more than 1,000,000 characters"),
+        ("program.txt", bytes(range(256)) * 8, "not text"),
+        ("sheet.xlsx", b"PK", r"\.xlsx files are not supported"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_file_that_cannot_be_read_says_why(name, content, reason):
+    with pytest.raises(ValueError, match=reason):
+        chunks(name, content, LIMIT)
