@@ -9,6 +9,8 @@ export default defineConfig({
     modulePreload: false,
     chunkSizeWarningLimit: 1200,
     rolldownOptions: {
+      // "use client" in the libraries means nothing to a bundle that runs only in browsers.
+      checks: { moduleLevelDirective: false },
       input: "src/builder/main.tsx",
       output: { entryFileNames: "builder.js", assetFileNames: "builder[extname]" },
     },

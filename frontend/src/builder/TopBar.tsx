@@ -1,0 +1,161 @@
+import {
+  ArrowLeft,
+  CircleCheck,
+  Download,
+  Ellipsis,
+  History,
+  Keyboard,
+  LayoutTemplate,
+  Link,
+  type LucideIcon,
+  Play,
+  Settings,
+  SunMoon,
+  Upload,
+} from "lucide-react";
+import { type ReactNode, useEffect } from "react";
+import { entryOf } from "./flow/catalog";
+import { asText } from "./json";
+import { page } from "./page";
+import { togglePanel } from "./panels";
+import { jumpTo, setSettings } from "./store/editing";
+import { chooseFile, exportFile } from "./store/files";
+import { save } from "./store/saving";
+import {
+  getState,
+  isDirty,
+  isEditable,
+  notify,
+  type PanelName,
+  type State,
+  setState,
+  useBuilder,
+} from "./store/store";
+import { toggleTheme } from "./theme";
+import { IconButton } from "./ui/IconButton";
+import { SeverityIcon } from "./ui/icons";
+import { counted } from "./words";
+
+function statusOf(state: State): string {
+  const { stored } = state;
+  if (!page.canEdit) return "View only";
+  if (!stored) return "Not saved yet";
+  if (isDirty(state)) return "Unsaved changes";
+  if (stored.liveVersion === null)
+    return stored.version === null ? "No flow yet" : `Draft v${stored.version}`;
+  return stored.version === stored.liveVersion
+    ? `Live v${stored.version}`
+    : `Draft v${stored.version} · live v${stored.liveVersion}`;
+}
+
+function openSettings(): void {
+  const entry = entryOf(getState().draft.flow);
+  if (!entry) {
+    notify("Add a Start node first: it holds the bot's settings.", true);
+    return;
+  }
+  jumpTo(entry.id);
+  requestAnimationFrame(() => document.querySelector(".bot-settings")?.scrollIntoView());
+}
+
+function PanelButton({ name, children }: { name: PanelName; children: ReactNode }) {
+  const isOpen = useBuilder((state) => state.panel === name);
+  return (
+    <button type="button" className="button quiet" aria-pressed={isOpen} onClick={() => togglePanel(name)}>
+      {children}
+    </button>
+  );
+}
+
+function ProblemCount() {
+  const report = useBuilder((state) => state.report);
+  if (!report) return "Checking…";
+  const severity = report.errors.length ? "error" : "warning";
+  const count = report.errors.length || report.warnings.length;
+  return (
+    <>
+      {count ? <SeverityIcon severity={severity} /> : <CircleCheck className="good" />}
+      {count ? counted(count, severity) : "No problems"}
+    </>
+  );
+}
+
+function Menu() {
+  const isLive = useBuilder((state) => Boolean(state.stored?.liveVersion));
+  const show = (name: "templates" | "shortcuts" | "published") => () => setState({ dialog: { name } });
+  const items: [LucideIcon, string, () => void, boolean][] = [
+    [Link, "Share and embed", show("published"), isLive],
+    [LayoutTemplate, "Templates", show("templates"), page.canEdit],
+    [Upload, "Import a file", chooseFile, page.canEdit],
+    [Download, "Export as JSON", exportFile, true],
+    [SunMoon, "Light or dark", toggleTheme, true],
+    [Keyboard, "Shortcuts", show("shortcuts"), true],
+  ];
+  return (
+    <>
+      <IconButton icon={Ellipsis} label="More" popoverTarget="menu" />
+      <div id="menu" className="menu floating" popover="auto">
+        {items.map(
+          ([Icon, label, run, offered]) =>
+            offered && (
+              <button key={label} type="button" popoverTarget="menu" popoverTargetAction="hide" onClick={run}>
+                <Icon /> {label}
+              </button>
+            ),
+        )}
+      </div>
+    </>
+  );
+}
+
+export function TopBar() {
+  const name = useBuilder((state) => asText(state.draft.settings.name));
+  const status = useBuilder(statusOf);
+  const editable = useBuilder(isEditable);
+  const saving = useBuilder((state) => state.saving);
+  useEffect(() => {
+    document.title = `${name} · LiteBot`;
+  }, [name]);
+  return (
+    <header className="top-bar">
+      <a className="icon-button" href={page.botsUrl} aria-label="Back to the bots" title="Back to the bots">
+        <ArrowLeft />
+      </a>
+      <h1>
+        <input
+          className="title-input"
+          aria-label="Bot name"
+          placeholder="Name this bot"
+          value={name}
+          readOnly={!editable}
+          onChange={(event) => setSettings({ name: event.target.value })}
+        />
+      </h1>
+      <IconButton icon={Settings} label="Bot settings" onClick={openSettings} />
+      <span className={status.startsWith("Live") ? "pill live" : "pill"} data-testid="status">
+        {status}
+      </span>
+      <span className="spacer" />
+      <PanelButton name="problems">
+        <ProblemCount />
+      </PanelButton>
+      <PanelButton name="versions">
+        <History /> Versions
+      </PanelButton>
+      {page.canEdit && (
+        <>
+          <PanelButton name="preview">
+            <Play /> Preview
+          </PanelButton>
+          <button type="button" className="button" disabled={saving} onClick={() => save(false)}>
+            Save draft
+          </button>
+          <button type="button" className="button primary" disabled={saving} onClick={() => save(true)}>
+            Publish
+          </button>
+        </>
+      )}
+      <Menu />
+    </header>
+  );
+}

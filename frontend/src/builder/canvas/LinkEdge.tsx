@@ -1,0 +1,103 @@
+import { BaseEdge, EdgeLabelRenderer, type EdgeProps, getBezierPath, useReactFlow } from "@xyflow/react";
+import { Plus, Trash2 } from "lucide-react";
+import { memo } from "react";
+import { ERROR } from "../flow/exits";
+import { deleteSelection } from "../store/editing";
+import { isEditable, setState, useBuilder } from "../store/store";
+import type { Point } from "../types";
+import { IconButton } from "../ui/IconButton";
+import type { CanvasEdge } from "./elements";
+
+const CLEARANCE = 24;
+const RADIUS = 12;
+
+function rounded(points: Point[]): string {
+  const toward = (from: Point, to: Point) => {
+    const share = Math.min(0.5, RADIUS / (Math.hypot(to.x - from.x, to.y - from.y) || 1));
+    return `${from.x + (to.x - from.x) * share} ${from.y + (to.y - from.y) * share}`;
+  };
+  const parts = points.map((point, n) => {
+    const [before, after] = [points[n - 1], points[n + 1]];
+    if (!before || !after) return `${before ? "L" : "M"}${point.x} ${point.y}`;
+    return `L${toward(point, before)} Q${point.x} ${point.y} ${toward(point, after)}`;
+  });
+  return parts.join(" ");
+}
+
+type Span = [left: number, right: number];
+
+/** An edge that leads back up passes between its two nodes if there is room, and otherwise beside both. */
+function loopPath(
+  from: Point,
+  to: Point,
+  source: Span,
+  target: Span,
+  fromSide: boolean,
+): [string, number, number] {
+  let x = Math.max(source[1], target[1]) + CLEARANCE;
+  if (target[0] - source[1] > CLEARANCE) x = (target[0] + source[1]) / 2;
+  else if (!fromSide && source[0] - target[1] > CLEARANCE) x = (source[0] + target[1]) / 2;
+  else if (!fromSide && from.x < (source[0] + source[1]) / 2) x = Math.min(source[0], target[0]) - CLEARANCE;
+  const [below, above] = [fromSide ? from.y : from.y + 18, to.y - 22];
+  const corners = [
+    { x, y: below },
+    { x, y: above },
+    { x: to.x, y: above },
+  ];
+  return [
+    rounded([from, ...(fromSide ? [] : [{ x: from.x, y: below }]), ...corners, to]),
+    x,
+    (below + above) / 2,
+  ];
+}
+
+export const LinkEdge = memo(function LinkEdge(props: EdgeProps<CanvasEdge>) {
+  const { id, data, selected, sourceX, sourceY, targetX, targetY } = props;
+  const { getNode } = useReactFlow();
+  const mark = useBuilder((state) => state.overlay?.edges.get(id));
+  const showsTools = useBuilder((state) => selected && isEditable(state) && state.selection.nodes.size === 0);
+  const onError = data?.link.exit === ERROR;
+  const spanOf = (nodeId: string): Span => {
+    const { position, width = 0 } = getNode(nodeId) ?? { position: { x: 0 } };
+    return [position.x, position.x + width];
+  };
+  const [path, x, y] =
+    targetY < sourceY + 4
+      ? loopPath(
+          { x: sourceX, y: sourceY },
+          { x: targetX, y: targetY },
+          spanOf(props.source),
+          spanOf(props.target),
+          onError,
+        )
+      : getBezierPath(props);
+  const kind = onError ? "on-error" : data?.link.offersTool ? "offers-tool" : "";
+  const label = mark?.badge ?? { "on-error": "on error", "offers-tool": "may call", "": "" }[kind];
+  const place = { transform: `translate(-50%, -50%) translate(${x}px, ${y}px)` };
+  return (
+    <g className={`link ${kind}`} data-tone={mark?.tone}>
+      <BaseEdge path={path} />
+      <path className="arrow" d={`M${targetX - 4.5} ${targetY - 4}h9l-4.5 8z`} />
+      {(showsTools || label) && (
+        <EdgeLabelRenderer>
+          {showsTools ? (
+            <div className="link-tools floating nodrag nopan" style={place}>
+              <IconButton
+                icon={Plus}
+                label="Insert a step here"
+                onClick={(event) =>
+                  setState({ picker: { at: { x: event.clientX, y: event.clientY }, onEdge: id } })
+                }
+              />
+              <IconButton icon={Trash2} label="Delete the edge" onClick={deleteSelection} />
+            </div>
+          ) : (
+            <div className={`link-label ${kind}`} style={place}>
+              {label}
+            </div>
+          )}
+        </EdgeLabelRenderer>
+      )}
+    </g>
+  );
+});

@@ -1,0 +1,33 @@
+import { post } from "../api";
+import { asText, type JsonObject, stringify } from "../json";
+import { attempt, botOf, draftOf, replaceDraft } from "./saving";
+import { getState, setState } from "./store";
+import { validate } from "./validation";
+
+export function exportFile(): void {
+  const { draft, stored } = getState();
+  const text = `${stringify({ formatVersion: 1, ...botOf(draft) }, 2)}\n`;
+  const link = document.createElement("a");
+  link.href = URL.createObjectURL(new Blob([text], { type: "application/json" }));
+  link.download = `${stored?.id ?? asText(draft.settings.name)}.json`;
+  link.click();
+  URL.revokeObjectURL(link.href);
+}
+
+export async function importFile(file: File): Promise<void> {
+  const { bot, notes } = await post<{ bot: JsonObject; notes: string[] }>("visual-builder/import", {
+    text: await file.text(),
+  });
+  replaceDraft(draftOf(bot));
+  await validate();
+  setState({ dialog: { name: "imported", notes } });
+}
+
+export function chooseFile(): void {
+  const input = Object.assign(document.createElement("input"), {
+    type: "file",
+    accept: ".json,application/json",
+  });
+  input.onchange = () => input.files?.[0] && attempt(importFile(input.files[0]));
+  input.click();
+}

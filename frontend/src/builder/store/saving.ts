@@ -1,0 +1,155 @@
+/** Opening, saving and publishing a bot. */
+
+import { ApiError, get, messageOf, post, request } from "../api";
+import { fitFlow } from "../canvas/viewport";
+import { entryOf, fieldsOf, loadCatalog, stepOf } from "../flow/catalog";
+import { drawable, newNode } from "../flow/edit";
+import { asObject, changedKeys, type JsonObject, patched } from "../json";
+import { page } from "../page";
+import type { Draft, References, Step, StoredBot } from "../types";
+import { edit, endGesture } from "./history";
+import { getState, NOTHING, notify, setState } from "./store";
+import { passes } from "./validation";
+
+const NOT_SETTINGS = [
+  "_visualFlow",
+  "version",
+  "liveVersion",
+  "formatVersion",
+  "isFlow",
+  "warnings",
+  "createdAt",
+  "updatedAt",
+];
+
+export const botPath = (id: string): string => `bots/${encodeURIComponent(id)}`;
+
+/** A bot or an export as a draft. Settings that only its entry node has become the bot's. */
+export function draftOf(bot: JsonObject): Draft {
+  const flow = drawable(bot._visualFlow);
+  const entry = entryOf(flow);
+  const onEntry = Object.entries(entry?.data ?? {}).filter(
+    ([name]) => entry && fieldsOf(entry)[name]?.["x-botSetting"],
+  );
+  const own = Object.entries(bot).filter(([name]) => !NOT_SETTINGS.includes(name));
+  return { flow, settings: { name: "Untitled bot", ...Object.fromEntries([...onEntry, ...own]) } };
+}
+
+/** The draft as the body of a flow bot. */
+export function botOf({ flow, settings }: Draft): JsonObject {
+  return {
+    ...settings,
+    metadata: { ...asObject(settings.metadata), isVisualBuilder: true },
+    _visualFlow: flow,
+  };
+}
+
+function blankDraft(): Draft {
+  const start = newNode({ nodes: [], edges: [] }, stepOf({ type: "start" }), { x: 0, y: 0 });
+  return draftOf({ _visualFlow: { nodes: [start], edges: [] } });
+}
+
+export async function templateDraft(id: string): Promise<Draft> {
+  const { flow, name, description, bot } = await get<JsonObject>(
+    `visual-builder/templates/${encodeURIComponent(id)}`,
+  );
+  return draftOf({ name, description, ...asObject(bot), _visualFlow: flow });
+}
+
+const storedOf = ({ id, version, liveVersion }: StoredBot) => ({ id, version, liveVersion });
+
+export async function loadReferences(): Promise<void> {
+  setState({ references: await get<References>("visual-builder/references") });
+}
+
+export async function open(): Promise<void> {
+  const [catalog, bot] = await Promise.all([
+    get<Step[]>("visual-builder/steps"),
+    page.botId ? get<StoredBot>(botPath(page.botId)) : null,
+    loadReferences(),
+  ]);
+  loadCatalog(catalog);
+  const saved = bot ? draftOf(bot) : blankDraft();
+  const draft = !bot && page.templateId ? await templateDraft(page.templateId) : saved;
+  const offersTemplates = !bot && !page.templateId && page.canEdit;
+  setState({
+    draft,
+    saved,
+    stored: bot && storedOf(bot),
+    dialog: offersTemplates ? { name: "templates" } : null,
+  });
+}
+
+/** Puts another draft on the canvas, as one edit that can be undone. A stored bot keeps its id. */
+export function replaceDraft({ flow, settings }: Draft): void {
+  const { stored, saved } = getState();
+  setState({ overlay: null, selection: NOTHING, dialog: null });
+  edit(() => ({ flow, settings: stored ? { ...saved.settings, ...settings, id: stored.id } : settings }));
+  fitFlow();
+}
+
+async function create(draft: Draft, publish: boolean): Promise<StoredBot> {
+  // A file whose bot exists here is saved as a copy, for which the server picks an id.
+  const isCopy = getState().references.bots.some(({ id }) => id === draft.settings.id);
+  const bot = await post<StoredBot>("bots", { ...botOf(draft), ...(isCopy && { id: undefined }), publish });
+  history.replaceState(null, "", `${location.pathname.replace(/\/?$/, "/")}${encodeURIComponent(bot.id)}/`);
+  return bot;
+}
+
+/** Sends only the settings that changed here, so that one changed elsewhere meanwhile is not put back. */
+function update(id: string, draft: Draft, publish: boolean, baseVersion: number | null): Promise<StoredBot> {
+  // A prompt bot goes on answering until its flow is published.
+  const body: JsonObject = publish ? botOf(draft) : { ...draft.settings, _visualFlow: draft.flow };
+  const changes = changedKeys(getState().saved.settings, body).map((name) => [name, body[name]]);
+  return request("PUT", botPath(id), {
+    ...Object.fromEntries(changes),
+    publish,
+    baseVersion: baseVersion ?? 0,
+  });
+}
+
+export async function save(
+  publish: boolean,
+  baseVersion = getState().stored?.version ?? null,
+): Promise<void> {
+  if (getState().saving || !page.canEdit) return;
+  setState({ saving: true, dialog: null });
+  endGesture();
+  try {
+    if (publish && !(await passes("publish"))) return;
+    const { draft, stored } = getState();
+    const bot = await (stored ? update(stored.id, draft, publish, baseVersion) : create(draft, publish));
+    const saved = { flow: draft.flow, settings: draftOf({ ...bot, _visualFlow: undefined }).settings };
+    const now = getState().draft;
+    const typedSince = changedKeys(draft.settings, now.settings).map((name) => [name, now.settings[name]]);
+    const settings = patched(saved.settings, Object.fromEntries(typedSince));
+    setState({ saved, draft: { ...now, settings }, stored: storedOf(bot) });
+    if (publish) setState({ dialog: { name: "published" } });
+    else notify(`Saved as version ${bot.version}.`);
+  } catch (error) {
+    if (error instanceof ApiError && error.code === "stale_version") setState({ dialog: { name: "stale" } });
+    else notify(`Not saved. ${messageOf(error)}`, true);
+  } finally {
+    setState({ saving: false });
+  }
+}
+
+/** Takes the newest version from the server. The edits made here stay one Undo away. */
+export function adopt(bot: StoredBot): void {
+  const saved = draftOf(bot);
+  setState({ saved, stored: storedOf(bot) });
+  replaceDraft(saved);
+}
+
+export async function makeLive(version: number): Promise<void> {
+  const { stored } = getState();
+  if (!stored) return;
+  await post(`${botPath(stored.id)}/versions/${version}/publish`);
+  setState({ stored: { ...stored, liveVersion: version } });
+  notify(`Version ${version} is live.`);
+}
+
+/** Runs an action whose failure needs nothing but telling. */
+export function attempt(action: Promise<unknown>): void {
+  action.catch((error) => notify(messageOf(error), true));
+}

@@ -1,0 +1,48 @@
+import { useEffect, useMemo } from "react";
+import { fitFlow, reveal } from "../canvas/viewport";
+import { titleOf } from "../flow/catalog";
+import { asText, isBlank } from "../json";
+import { useOverlay } from "../store/store";
+import type { Flow } from "../types";
+import { counted } from "../words";
+import { difference } from "./difference";
+
+/** Draws the difference between two flows on the canvas, and lists it. */
+export function Comparison({ older, newer, caption }: { older: Flow; newer: Flow; caption: string }) {
+  const { overlay, nodes, edges } = useMemo(() => {
+    const found = difference(older, newer);
+    return { ...found, overlay: { ...found.overlay, caption } };
+  }, [older, newer, caption]);
+  useOverlay(overlay);
+  useEffect(fitFlow, []);
+  const edgeNotes = [
+    edges.added && `${counted(edges.added, "edge")} added`,
+    edges.removed && `${counted(edges.removed, "edge")} removed`,
+  ].filter(Boolean);
+  return (
+    <div className="changes">
+      {nodes.map(({ node, tone, fields }) => (
+        <button
+          key={node.id}
+          type="button"
+          className="change"
+          data-tone={tone}
+          onClick={() => reveal(node.id)}
+        >
+          <strong>
+            {titleOf(node)} <small>{tone}</small>
+          </strong>
+          {fields.map(({ title, before, after }) => (
+            <span key={title}>
+              <small>{title}</small>
+              {!isBlank(before) && <del>{asText(before)}</del>}
+              {!isBlank(after) && <ins>{asText(after)}</ins>}
+            </span>
+          ))}
+        </button>
+      ))}
+      {edgeNotes.length > 0 && <p className="hint">{edgeNotes.join(", ")}.</p>}
+      {nodes.length + edgeNotes.length === 0 && <p className="hint">They have the same nodes and edges.</p>}
+    </div>
+  );
+}
