@@ -1,3 +1,9 @@
-from django.urls import URLPattern, URLResolver
+from django.urls import path
 
-urlpatterns: list[URLPattern | URLResolver] = []
+from bots.api.conventions import router
+from chat.testing.api import FlowTestViewSet, ReplayViewSet
+
+routes = router()
+routes.register("api/flow-tests", FlowTestViewSet, basename="flow-test")
+
+urlpatterns = [*routes.urls, path("api/bots/<str:botId>/replay", ReplayViewSet.as_view({"post": "replay"}))]
