@@ -27,7 +27,7 @@ TEST_SECONDS = 30
 class ProviderAdmin(ModelAdmin):
     form = ProviderForm
     list_display = ["name", "kind", "url", "default_model", "key_state"]
-    list_after_template = "admin/providers/status.html"
+    list_before_template = "admin/providers/status.html"
 
     def get_fields(self, request: HttpRequest, obj: Provider | None = None) -> list[Any]:
         key = "api_key" if self.has_change_permission(request, obj) else "key_state"
