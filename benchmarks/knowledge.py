@@ -80,6 +80,7 @@ def grow(base: KnowledgeBase, size: int, model: embeddings.Model | None) -> None
                 rows = random.normal(size=(count, model.dimensions)).astype(np.float32)
                 rows /= np.linalg.norm(rows, axis=1, keepdims=True)
                 vectors.save(chunks, model.key, [row.tobytes() for row in rows])
+    base.save()
     with connection.cursor() as cursor:
         if connection.vendor == "postgresql":
             cursor.execute("VACUUM ANALYZE")

@@ -15,6 +15,7 @@ from datetime import timedelta
 from django.conf import settings
 from django.db import transaction
 from django.db.models import F, Q, QuerySet
+from django.utils import timezone
 
 from bots.database import in_database
 from bots.knowledge import embeddings, keywords, leases, vectors
@@ -184,7 +185,7 @@ def store_vectors(document: Document, chunks: Sequence[Chunk], model: str, found
     status = Status.READY if embedded == document.chunk_count else F("status")
     with transaction.atomic():
         # Writers to a base take turns, so its vectors appear in the order of their keys, as `matrix` needs.
-        KnowledgeBase.objects.select_for_update(no_key=True).filter(pk=document.base_id).first()
+        KnowledgeBase.objects.filter(pk=document.base_id).update(updated_at=timezone.now())
         leases.update(document, embedded=embedded, embedded_with=model, status=status)
         vectors.save(chunks, model, found)
 

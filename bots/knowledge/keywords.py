@@ -11,7 +11,7 @@ from dataclasses import dataclass
 
 from django.db import connection, transaction
 
-from bots.knowledge.models import Chunk, Term
+from bots.knowledge.models import Chunk
 
 # Two terms that no word has. They count a base's chunks, and the terms in them.
 CHUNKS, LENGTH = 0, 1
@@ -91,8 +91,11 @@ class Change:
 
 
 def counts(base: int, terms: Iterable[int]) -> Counter[int]:
-    rows = Term.objects.filter(pk__in=[key(base, term) for term in terms]).values_list("pk", "count")
-    return Counter({pk - key(base, 0): count for pk, count in rows})
+    # The ORM takes longer to prepare hundreds of keys than the database takes to find them.
+    keys = ",".join(f"{key(base, term):d}" for term in terms)
+    with connection.cursor() as cursor:
+        cursor.execute(f"SELECT id - %s, count FROM knowledge_term WHERE id IN ({keys})", [key(base, 0)])
+        return Counter(dict(cursor.fetchall()))
 
 
 def holders(base: int, terms: Sequence[int]) -> list[str]:

@@ -25,16 +25,11 @@ class Matrix:
     def current(self, base: KnowledgeBase) -> tuple[np.ndarray, np.ndarray]:
         """The keys of the chunks, and their vectors."""
         with self.lock:
-            fresh = Vector.objects.filter(base=base.pk, model=self.model).order_by("pk")
-            grown = False
-            while rows := list(
-                fresh.filter(pk__gt=self.newest).values_list("pk", "chunk", "document", "values")[
-                    :ROWS_PER_READ
-                ]
-            ):
-                self._append(rows)
-                grown = True
-            if grown or base.updated_at != self.updated_at:
+            if base.updated_at != self.updated_at:
+                stored = Vector.objects.filter(base=base.pk, model=self.model).order_by("pk")
+                columns = stored.values_list("pk", "chunk", "document", "values")
+                while rows := list(columns.filter(pk__gt=self.newest)[:ROWS_PER_READ]):
+                    self._append(rows)
                 self._keep(list(base.documents.order_by().values_list("pk", flat=True)))
                 self.updated_at = base.updated_at
             return self.owners[: self.size, 0], self.vectors[: self.size]

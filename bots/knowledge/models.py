@@ -10,7 +10,7 @@ class KnowledgeBase(models.Model):
         "id", max_length=100, unique=True, help_text="Bots and flows refer to it by this."
     )
     name = models.CharField(max_length=200)
-    # Moves when a document goes, which tells every process to drop its vectors from memory.
+    # Moves when vectors come or documents go, which tells every process to refresh those it has in memory.
     updated_at = models.DateTimeField(auto_now=True)
 
     class Meta:

@@ -15,7 +15,7 @@ from bots.knowledge.models import Chunk, Document, KnowledgeBase
 from bots.knowledge.terms import Query, Word, parse_query
 from flows.engine.calls import Passage
 
-MAX_WORDS = 150
+MAX_WORDS = 100
 KEYWORD_CANDIDATES = 120
 VECTOR_CANDIDATES = 30
 # The most that one search reads from the full-text index: terms, and chunks that hold them.
