@@ -27,14 +27,17 @@ class Secret:
     name: str
 
 
-@dataclass(frozen=True, slots=True)
 class SecretText:
     """Filled text with gaps for secrets, which only the outbound client closes.
 
-    The gaps are objects, so that nothing a user types can ever be taken for one.
+    The gaps are objects, so that nothing a user types can ever be taken for one. It is no dataclass,
+    which msgspec would take apart: a recorded request holds it as text, with `{{secret.NAME}}` in the gaps.
     """
 
-    parts: tuple[str | Secret, ...]
+    __slots__ = ("parts",)
+
+    def __init__(self, parts: tuple[str | Secret, ...]) -> None:
+        self.parts = parts
 
     def reveal(self, value_of: Callable[[str], str]) -> str:
         return "".join(part if isinstance(part, str) else value_of(part.name) for part in self.parts)

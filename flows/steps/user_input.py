@@ -61,7 +61,8 @@ class UserInput(Step[QuestionConfig]):
             return self._accept(context, signal.text, signal.value)
         question = context.question
         reading = await self.config.read(context, signal.text, question.options)
-        if context.turn.bot.assist and not signal.proposed and assisting.could_help(context, reading):
+        is_assisted = context.turn.bot.assist and not signal.proposed
+        if is_assisted and assisting.could_help(context, self, signal.text, reading):
             helped = await assisting.interpret(context, self, signal.text, reading)
             if isinstance(helped, Revise):
                 return helped

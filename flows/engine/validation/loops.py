@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import combinations
 
 from flows.engine.graph import Graph, Node
 from flows.engine.issues import Issue
@@ -33,15 +34,16 @@ def _cycles(graph: Graph) -> Iterator[Issue]:
 
 def _fork_issue(graph: Graph, fork: Node, targets: Sequence[Node]) -> Issue | None:
     reach = graph.reach(fork)
+    # Only steps in a loop can be trouble or, if the fork itself is in one, any.
+    suspect = -1 if graph.looping >> fork.index & 1 else graph.looping
     seen = shared = 0
     for target in targets:
-        shared |= seen & reach[target.index]
+        shared |= seen & reach[target.index] & suspect
         seen |= reach[target.index]
-    for position, one in enumerate(targets):
-        for other in targets[position + 1 :] if reach[one.index] & shared & graph.looping else ():
-            both = reach[one.index] & reach[other.index]
-            if both & graph.looping and (issue := _pair_issue(graph, fork, [one.index, other.index], both)):
-                return issue
+    for one, other in combinations([target.index for target in targets if reach[target.index] & shared], 2):
+        both = reach[one] & reach[other]
+        if both & suspect and (issue := _pair_issue(graph, fork, [one, other], both)):
+            return issue
     return None
 
 

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 wording.DEFAULTS["cannotAnswer"] = "I don't have an answer to that."
 
 _MOST_QUESTIONS = 30
+_WORDS_IN_A_BARE_ANSWER = 3
 _INSTRUCTION = """A user is filling in a form by chat. Read their message, and list each question that it \
 answers or corrects, with the user's own words for the answer. Leave out whatever the message does not \
 clearly say. If the user asks something instead, or as well, put that in sideQuestion.
@@ -31,8 +32,13 @@ clearly say. If the user asks something instead, or as well, put that in sideQue
 {questions}"""
 
 
-def could_help(context: Context, reading: Understood | Unclear) -> bool:
-    return bool(bot_with_model(context).provider) and (isinstance(reading, Unclear) or reading.surplus)
+def could_help(context: Context, pending: "UserInput", text: str, reading: Understood | Unclear) -> bool:
+    if not bot_with_model(context).provider:
+        return False
+    if isinstance(reading, Understood) and pending.config.kind == "text":
+        # Any words are a valid text, so only their shape can tell that they may be more than the answer.
+        return len(text.split()) > _WORDS_IN_A_BARE_ANSWER or any(mark in text for mark in "?？؟")
+    return isinstance(reading, Unclear) or reading.surplus
 
 
 async def interpret(
@@ -68,6 +74,8 @@ async def interpret(
     own = found.pop(variable, None)
     later = {name: words for name, words in found.items() if name not in earlier}
     run.proposed |= later
+    if isinstance(plainly, Understood) and pending.config.kind == "text" and not (later or side_question):
+        return plainly  # The whole message is the answer, and none of it may be lost.
     if own is not None:
         return await pending.config.read(context, own, context.question.options)
     is_confirmed = isinstance(plainly, Understood) and pending.is_confirmation(context)
