@@ -2,24 +2,23 @@
 
 from asgiref.sync import async_to_sync
 from django.contrib.auth.models import User
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from bots.access import Caller
 from bots.models import Scope
 from bots.refusals import Refusal
+from chat.desk.inbox import FAILURES, TAKEOVERS, Kind
 from chat.models import InboxEntry, Session, read_state
 from chat.runtime import erasing, turns
 from chat.runtime.requests import check_length
-from flows.engine.events import OperatorMessage, Release, Retry, Settle
+from flows.engine.events import Event, OperatorMessage, Release, Retry, Settle
 from flows.engine.state import Status
 from flows.engine.values import JsonObject
 
-Kind = InboxEntry.Kind
-TAKEOVERS = (Kind.HANDOFF, Kind.ESCALATION)
-FAILURES = (Kind.FAILED, Kind.UNKNOWN)
 
-_submit = async_to_sync(turns.submit)
+def _submit(session_id: str, event: Event) -> JsonObject:
+    return async_to_sync(turns.submit)(session_id, event)
 
 
 def may_act(caller: Caller, group: str) -> bool:
@@ -70,10 +69,19 @@ def dismiss(entry: InboxEntry, caller: Caller, comment: str = "") -> None:
     check_length(comment)
     if entry.kind == Kind.ESCALATION and entry.session.status == Status.HANDOFF:
         raise Refusal(409, "in_handoff", "A person has taken this conversation over. Hand it back instead.")
-    closed = {"closed_at": timezone.now(), "closed_by": caller.name, "comment": comment}
-    still_open = InboxEntry.objects.filter(pk=entry.pk, status=InboxEntry.Status.OPEN)
-    if not still_open.update(status=InboxEntry.Status.DISMISSED, **closed):
+    if not _dismiss(InboxEntry.objects.filter(pk=entry.pk), caller, comment):
         raise Refusal(409, "already_decided", "Somebody else has just closed this.")
+
+
+def dismiss_failed_runs(caller: Caller, up_to: int) -> int:
+    """An outage leaves thousands. Calls whose outcome is unknown stay, since each needs checking."""
+    _check(caller, "")
+    return _dismiss(InboxEntry.objects.filter(kind=Kind.FAILED, pk__lte=up_to), caller, "")
+
+
+def _dismiss(entries: QuerySet[InboxEntry], caller: Caller, comment: str) -> int:
+    closed = {"closed_at": timezone.now(), "closed_by": caller.name, "comment": comment}
+    return entries.filter(status=InboxEntry.Status.OPEN).update(status=InboxEntry.Status.DISMISSED, **closed)
 
 
 def _check_takeover(session: Session, caller: Caller) -> None:

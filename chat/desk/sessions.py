@@ -16,20 +16,24 @@ MOST_PATH_TURNS = 1000
 
 
 def find(session_id: str) -> Session:
-    session = Session.objects.select_related("bot").filter(pk=session_id.replace("\0", " ")).first()
+    session = Session.objects.select_related("bot").filter(pk=session_id).first()
     if session is None:
         raise Refusal(404, "unknown_session", "There is no such session. It may have been erased.")
     return session
 
 
+def bot_named(bot_id: str) -> Bot | None:
+    """A deleted bot keeps its transcripts, and its id until a newer bot takes it."""
+    return Bot.objects.filter(slug=bot_id).order_by("-pk").first()
+
+
 def listed(bot_id: str | None = None, status: str | None = None) -> SessionQuerySet:
-    """Newest first, in the order of whichever index serves: a bot's by their start, all by their last turn."""
+    """Newest first, as an index has them: a bot's by their start, all by their last turn."""
     found = Session.objects.real().filter(status=status) if status else Session.objects.real()
     if not bot_id:
         return found.order_by("-updated_at")
-    # Archived bots may have had the same id.
-    bots = list(Bot.objects.filter(slug=bot_id).values_list("pk", flat=True))
-    return found.filter(bot__in=bots).order_by("-created_at")
+    bot = bot_named(bot_id)
+    return found.filter(bot=bot).order_by("-created_at") if bot else found.none()
 
 
 def overlay(stored: Iterable[tuple[str, str]], state: State) -> JsonObject:

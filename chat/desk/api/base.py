@@ -28,6 +28,13 @@ class UncountedPagination(Pagination):
 
 class DeskViewSet(viewsets.GenericViewSet):
     pagination_class = UncountedPagination
+    # Actions that are open to the members of an entry's group, who need not be editors.
+    group_actions: tuple[str, ...] = ()
+
+    @property
+    def viewer_actions(self) -> tuple[str, ...]:
+        """Lets in any member of any group. `chat.desk.actions` checks that it is the right one."""
+        return self.group_actions if self.request.user.groups.exists() else ()
 
 
 def checked(serializer: type[serializers.Serializer], data: Any) -> JsonObject:

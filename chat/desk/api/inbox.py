@@ -12,6 +12,8 @@ from chat.desk.api.serializers import (
     ApprovalFilterSerializer,
     CommentSerializer,
     DecisionSerializer,
+    DismissAllSerializer,
+    DismissedSerializer,
     EntrySerializer,
     InboxFilterSerializer,
 )
@@ -25,8 +27,7 @@ class EntryViewSet(DeskViewSet):
     queryset = InboxEntry.objects.select_related("session__bot").order_by("pk")
     serializer_class = EntrySerializer
     lookup_value_regex = "[0-9]{1,18}"
-    # These check the caller themselves: an entry may be for a group whose members are not editors.
-    viewer_actions = ("decide", "retry", "dismiss")
+    group_actions = ("decide",)
 
     def page(self, filters: JsonObject) -> Response:
         entries = self.get_queryset().filter(**{FILTERS[name]: value for name, value in filters.items()})
@@ -69,3 +70,11 @@ class InboxViewSet(EntryViewSet):
     def dismiss(self, request: Request, pk: str) -> Response:
         actions.dismiss(self.get_object(), caller_of(request), **checked(CommentSerializer, request.data))
         return self.retrieve(request, pk)
+
+    @extend_schema(
+        summary="Dismiss all failed runs", request=DismissAllSerializer, responses=DismissedSerializer
+    )
+    @action(detail=False, methods=["post"], url_path="dismiss-failed")
+    def dismiss_failed(self, request: Request) -> Response:
+        up_to = checked(DismissAllSerializer, request.data)["upTo"]
+        return Response({"dismissed": actions.dismiss_failed_runs(caller_of(request), up_to)})

@@ -8,10 +8,12 @@ from chat.models import InboxEntry, Session, read_state
 from flows.engine.state import Status
 from flows.engine.values import JsonObject
 
+STATUSES = [status.value for status in Status]
+
 
 class SessionFilterSerializer(serializers.Serializer):
     botId = CharField(required=False)
-    status = ChoiceField([status.value for status in Status], required=False)
+    status = ChoiceField(STATUSES, required=False)
 
 
 class SessionSerializer(serializers.Serializer):
@@ -27,9 +29,7 @@ class SessionSerializer(serializers.Serializer):
 
 
 class SessionDetailSerializer(SessionSerializer):
-    # A field of this name would hide the serializer's own `context`.
-    def get_fields(self) -> dict[str, serializers.Field]:
-        return super().get_fields() | {"context": serializers.SerializerMethodField()}
+    context = serializers.SerializerMethodField()
 
     def get_context(self, session: Session) -> JsonObject:
         """`_flowState` holds `currentNodeId`, `visitedNodes`, `variables` and `iterationCount`."""
@@ -115,3 +115,71 @@ class EntrySerializer(serializers.Serializer):
 
     def get_canRetry(self, entry: InboxEntry) -> bool:
         return actions.can_retry(entry)
+
+
+class DismissAllSerializer(serializers.Serializer):
+    upTo = IntegerField(min_value=0, max_value=2**53, help_text="The id of the newest entry to dismiss.")
+
+
+class DismissedSerializer(serializers.Serializer):
+    dismissed = IntegerField()
+
+
+class ResultFilterSerializer(serializers.Serializer):
+    status = ChoiceField(STATUSES, default="", allow_blank=True)
+    search = CharField(default="", allow_blank=True, help_text="Part of a variable's value, or a session id.")
+
+
+class ResultPageSerializer(ResultFilterSerializer):
+    limit = IntegerField(default=100, min_value=1, max_value=1000)
+    after = CharField(default="", allow_blank=True)
+
+
+class ResultSerializer(serializers.Serializer):
+    sessionId = CharField()
+    status = CharField()
+    createdAt = DateTimeField()
+    updatedAt = DateTimeField()
+    variables = serializers.DictField()
+
+
+class DaysFilterSerializer(serializers.Serializer):
+    days = IntegerField(default=30, min_value=1, max_value=731)
+
+
+class DaySerializer(serializers.Serializer):
+    day = serializers.DateField()
+    conversations = IntegerField()
+    completed = IntegerField()
+    turns = IntegerField()
+    failures = IntegerField()
+    inputTokens = IntegerField(source="input_tokens")
+    outputTokens = IntegerField(source="output_tokens")
+
+
+class DaysSerializer(serializers.Serializer):
+    days = DaySerializer(many=True)
+    uncountedTurns = IntegerField(source="uncounted")
+
+
+class NodeTrafficSerializer(serializers.Serializer):
+    visits = IntegerField()
+    dropOffs = IntegerField()
+    repeats = IntegerField()
+    errors = IntegerField()  # type: ignore[assignment]
+    averageMs = serializers.FloatField()
+    averageWaitSeconds = serializers.FloatField(allow_null=True)
+
+
+class EdgeTrafficSerializer(serializers.Serializer):
+    source = CharField()  # type: ignore[assignment]
+    target = CharField()
+    exit = CharField(allow_null=True)
+    count = IntegerField()
+
+
+class TrafficSerializer(serializers.Serializer):
+    sessions = IntegerField()
+    nodes = serializers.DictField(child=NodeTrafficSerializer())
+    edges = EdgeTrafficSerializer(many=True)
+    uncountedTurns = IntegerField(help_text="Of all bots. While it is above 0, asking again counts more.")

@@ -27,8 +27,7 @@ class SessionViewSet(DeskViewSet):
     serializer_class = SessionSerializer
     lookup_url_kwarg = "sessionId"
     lookup_value_regex = "[^/]+"
-    # These check the caller themselves: a handoff may be for a group whose members are not editors.
-    viewer_actions = ("reply", "release")
+    group_actions = ("reply", "release")
 
     @extend_schema(summary="List sessions, newest first", parameters=[SessionFilterSerializer])
     def list(self, request: Request) -> Response:

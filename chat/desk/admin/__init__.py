@@ -1,0 +1,3 @@
+from chat.desk.admin import analytics, conversations, inbox, results
+
+__all__ = ["analytics", "conversations", "inbox", "results"]

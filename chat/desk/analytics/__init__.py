@@ -1,0 +1,1 @@
+"""Counts of what conversations did: `tally` makes them, `rollup` keeps them, `reports` reads them."""
