@@ -22,7 +22,7 @@ ENCODINGS = [
 
 Page = tuple[int | None, str]
 
-_CONTROL = re.compile(r"[\x00-\x08\x0e-\x1f\x7f\u00ad\ufeff\ufffe\ud800-\udfff]")
+_CONTROL = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x08\x0e-\x1f\x7f\u00ad\ufeff\ufffe\ud800-\udfff]")
 _LIGATURE = re.compile(r"[\ufb00-\ufdff\ufe70-\ufefc]+")
 
 

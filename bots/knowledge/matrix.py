@@ -34,7 +34,7 @@ class Matrix:
                 self.updated_at = base.updated_at
             return self.owners[: self.size, 0], self.vectors[: self.size]
 
-    def _append(self, rows: list[tuple[int, int, int, bytes]]) -> None:
+    def _append(self, rows: list[tuple[int, int, int, bytes | memoryview]]) -> None:
         end = self.size + len(rows)
         if end > len(self.vectors):
             self.vectors, self.owners = (_with_room(each, 2 * end) for each in (self.vectors, self.owners))

@@ -1,8 +1,12 @@
 const upload = document.getElementById("upload");
-upload?.addEventListener("change", () => {
+function send() {
+  if (!upload.elements.files.files.length) return;
   upload.querySelector("strong").textContent = "Uploading…";
   upload.submit();
-});
+}
+upload?.addEventListener("change", send);
+// Files may have been chosen before this script arrived.
+if (upload) send();
 
 document.addEventListener("submit", (event) => {
   const question = event.target.dataset.confirm;

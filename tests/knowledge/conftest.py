@@ -1,4 +1,6 @@
 import pytest
+from asgiref.sync import sync_to_async
+from django.db import connections
 
 from bots.database import in_database
 from bots.knowledge import indexing
@@ -56,13 +58,14 @@ def worker():
 
 
 @pytest.fixture
-def new_shelf(transactional_db, settings, worker):
+async def new_shelf(transactional_db, settings, worker):
     settings.EMBEDDINGS = "none"
 
     async def make(slug):
         return Shelf(await KnowledgeBase.objects.acreate(slug=slug, name=slug), worker)
 
-    return make
+    yield make
+    await sync_to_async(connections.close_all)()
 
 
 @pytest.fixture

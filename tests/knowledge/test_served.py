@@ -105,3 +105,8 @@ def test_an_operator_fills_a_base_and_tries_it(admin_page):
     page.once("dialog", lambda dialog: dialog.accept())
     page.get_by_label("Delete tides.md").click()
     expect(page.get_by_text("Nothing here is relevant")).to_be_visible()
+
+    page.get_by_role("link", name="Rename or delete").click()
+    page.get_by_role("link", name="Delete").click()
+    page.get_by_role("button", name="Yes").click()
+    expect(page.get_by_text("deleted successfully")).to_be_visible()
