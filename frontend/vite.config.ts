@@ -4,7 +4,7 @@ export default defineConfig({
   base: "./",
   build: {
     outDir: "../static/builder",
-    emptyOutDir: true,
+    emptyOutDir: false,
     cssCodeSplit: false,
     modulePreload: false,
     chunkSizeWarningLimit: 1200,

@@ -139,6 +139,7 @@ export function Canvas() {
         selectNodesOnDrag={false}
         selectionMode={SelectionMode.Partial}
         multiSelectionKeyCode={MULTI_SELECT}
+        elevateEdgesOnSelect={false}
         deleteKeyCode={null}
         connectOnClick={false}
         zoomOnDoubleClick={false}

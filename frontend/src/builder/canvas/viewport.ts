@@ -37,10 +37,12 @@ function viewOf(flow: Flow, minZoom: number): Viewport {
   const { width, height } = frame();
   const first = entryOf(flow) ?? flow.nodes[0];
   if (!first) return { x: 0, y: 0, zoom: 1 };
-  const whole = getViewportForBounds(boundsOf(flow), width, height, MIN_ZOOM, 1, `${MARGIN}px`);
+  const bounds = boundsOf(flow);
+  const whole = getViewportForBounds(bounds, width, height, MIN_ZOOM, 1, `${MARGIN}px`);
   if (whole.zoom >= minZoom && flow.nodes.length > 1) return whole;
-  const [box, zoom] = [boxOf(first), flow.nodes.length > 1 ? 0.8 : 1];
-  return { x: width / 2 - (box.x + box.width / 2) * zoom, y: MARGIN - box.y * zoom, zoom };
+  const zoomForWidth = Math.min((width - MARGIN) / bounds.width, flow.nodes.length > 1 ? 0.85 : 1);
+  const [across, zoom] = zoomForWidth >= minZoom ? [bounds, zoomForWidth] : [boxOf(first), 0.8];
+  return { x: width / 2 - (across.x + across.width / 2) * zoom, y: MARGIN - first.position.y * zoom, zoom };
 }
 
 function move(to: () => Viewport | undefined, duration = 200): void {
@@ -53,6 +55,7 @@ function move(to: () => Viewport | undefined, duration = 200): void {
 
 export const openingView = (): Viewport => viewOf(shownFlow(getState()), READABLE_ZOOM);
 export const fitFlow = (): void => move(openingView);
+export const fitNodes = (nodes: FlowNode[]): void => move(() => viewOf({ nodes, edges: [] }, READABLE_ZOOM));
 export const fitEverything = (): void => move(() => viewOf(shownFlow(getState()), MIN_ZOOM));
 
 /** Brings a node into view, moving as little as possible. */

@@ -82,7 +82,7 @@ export function Gallery() {
           <button key={id} type="button" onClick={() => apply(draft)}>
             <Thumbnail flow={draft.flow} />
             <strong>{name}</strong>
-            {description}
+            <span title={description}>{description}</span>
           </button>
         ))}
       </div>

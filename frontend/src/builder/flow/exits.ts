@@ -18,9 +18,10 @@ export function casesOf(node: FlowNode): string[] {
 export function exitsOf(node: FlowNode): string[] {
   const step = stepOf(node);
   const normal = step.normalExit ? [NORMAL] : [];
-  return [
-    ...new Set(step.exitsFrom ? [...casesOf(node), ...step.exits, ...normal] : [...normal, ...step.exits]),
-  ];
+  if (step.exitsFrom) return [...new Set([...casesOf(node), ...step.exits, ...normal])];
+  // The normal exit stands in the middle, so that the main path runs straight down.
+  const [first, ...others] = step.exits;
+  return step.normalExit && first ? [...others, NORMAL, first] : [...normal, ...step.exits];
 }
 
 export function exitLabel(node: FlowNode, exit: string): string {
@@ -83,4 +84,10 @@ export function freeExit(flow: Flow, node: FlowNode): string | undefined {
     (exit) => exit === NORMAL || !stepOf(node).normalExit || casesOf(node).includes(exit),
   );
   return wanted.find((exit) => !used.some((link) => link.exit === exit));
+}
+
+/** The exit by which a node most often leaves. */
+export function mainExit(node: FlowNode): string | undefined {
+  const exits = exitsOf(node);
+  return exits.includes(NORMAL) ? NORMAL : exits[0];
 }

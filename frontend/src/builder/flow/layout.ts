@@ -1,5 +1,6 @@
 import { Graph, layout } from "@dagrejs/dagre";
 import type { Flow, FlowNode, Point } from "../types";
+import { stepOf } from "./catalog";
 import { ERROR, exitsOf, linksOf, NORMAL } from "./exits";
 import { NODE_WIDTH, shapeOf } from "./shape";
 
@@ -52,7 +53,7 @@ export function freePlace(flow: Flow, wanted: Point): Point {
 export function placeAfter(node: FlowNode, exit: string): Point {
   const { width, height, exits } = shapeOf(node);
   const fromMiddle = exits.findIndex(({ name }) => name === exit) - (exits.length - 1) / 2;
-  const across = exit === NORMAL && exits[0]?.name === NORMAL ? 0 : fromMiddle * (NODE_WIDTH + GAP.x);
+  const across = exit === NORMAL && !stepOf(node).exitsFrom ? 0 : fromMiddle * (NODE_WIDTH + GAP.x);
   return {
     x: node.position.x + (width - NODE_WIDTH) / 2 + across,
     y: node.position.y + Math.max(height, 80) + GAP.y,

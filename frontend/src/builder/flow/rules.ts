@@ -22,10 +22,12 @@ export const operatorLabel = (operator: string): string => OPERATOR_WORDS[operat
 
 export function rulesOf(node: FlowNode, field: string): JsonObject[] {
   const own = patched({}, Object.fromEntries(RULE_FIELDS.map((name) => [name, node.data[name]])));
-  return [...(isBlank(node.data.variable) ? [] : [own]), ...asList(node.data[field]).map(asObject)];
+  const rules = [...(isBlank(node.data.variable) ? [] : [own]), ...asList(node.data[field]).map(asObject)];
+  // The node's own `caseSensitive` holds for all its rules.
+  return node.data.caseSensitive ? rules.map((rule) => ({ ...rule, caseSensitive: true })) : rules;
 }
 
-export function ruleText({ variable, operator = "equals", value }: JsonObject): string {
+export function ruleText({ variable, operator = "equals", value, caseSensitive }: JsonObject): string {
   const compared = WITHOUT_VALUE.includes(asText(operator)) ? "" : asText(value);
-  return `{{${asText(variable) || "…"}}} ${operatorLabel(asText(operator))} ${compared}`.trim();
+  return `{{${asText(variable) || "…"}}} ${operatorLabel(asText(operator))} ${compared}${caseSensitive ? " (same case)" : ""}`.trim();
 }

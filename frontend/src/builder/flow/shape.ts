@@ -13,7 +13,7 @@ const LINE = 17;
 const DETAILS = 22;
 const PADDING = 8;
 const EXITS = 26;
-const CHARACTERS_IN_A_LINE = 33;
+const CHARACTERS_IN_A_LINE = 36;
 
 export interface Shape {
   width: number;

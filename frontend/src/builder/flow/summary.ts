@@ -35,7 +35,7 @@ export function summaryOf(node: FlowNode): Summary {
   const withControl = (control: string) =>
     Object.keys(fields).find((name) => fields[name]?.["x-control"] === control);
   const [rules, variable] = [withControl("rules"), withControl("variable")];
-  const parts = step.summary
+  const parts = [...new Set([...step.summary, withControl("options") ?? "label"])]
     .filter((name) => ![rules, variable, step.exitsFrom, "label"].includes(name))
     .map((name) => ({ name, field: fields[name] ?? {} }))
     .filter(({ field }) => !(rules && field["x-hidden"]))
@@ -49,6 +49,6 @@ export function summaryOf(node: FlowNode): Summary {
     text: first?.text ?? "",
     isCode: ["script", "expression"].includes(first?.field["x-control"] ?? ""),
     details: rest.map(({ text }) => text),
-    writes: variable ? asText(readField(node, variable)) : "",
+    writes: variable ? asText(readField(node, variable) ?? fields[variable]?.default) : "",
   };
 }

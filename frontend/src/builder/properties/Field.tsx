@@ -50,10 +50,13 @@ const BY_HINT: Record<string, Control> = {
   onError: pickers.OnError,
 };
 
-const isScalar = ({ type }: Schema) => type === "string" || type === "number" || type === "integer";
+const isScalar = ({ type = "" }: Schema) =>
+  [type].flat().every((one) => ["string", "number", "integer"].includes(one));
 
-function controlFor(field: Schema): Control {
+function controlFor({ field, value }: ControlProps): Control {
   const hinted = BY_HINT[field["x-control"] ?? ""];
+  // A whole table can come from one `{{path}}`.
+  if ((hinted === Parameters || hinted === KeyValues) && typeof value === "string") return JsonInput;
   if (hinted) return hinted;
   if (field.enum) return Enumeration;
   if (field.type === "boolean") return field.default === null ? ThreeWay : Toggle;
@@ -93,7 +96,7 @@ type Props = ControlProps & { required?: boolean; problems?: Problem[]; children
 
 /** `children` take the place of the control that the field would get. */
 export function Field({ required, problems = [], children, ...props }: Props) {
-  const Control = controlFor(props.field);
+  const Control = controlFor(props);
   return (
     <div
       className="field"

@@ -1,7 +1,7 @@
 /** A node's form, made from its step's schema. */
 
 import { fieldsOf, readField, stepOf } from "../flow/catalog";
-import { RULE_FIELDS } from "../flow/rules";
+import { RULE_FIELDS, rulesOf } from "../flow/rules";
 import { asText, isBlank, same } from "../json";
 import { setFields } from "../store/editing";
 import { useBuilder } from "../store/store";
@@ -14,6 +14,8 @@ import { Speech, speechFields } from "./Speech";
 
 /** Keys that the panel's header and the canvas look after. */
 const ELSEWHERE = ["label", "nodeType"];
+
+const ROUTE_HINT = "Or drag from the red dot on the node's right side.";
 
 function applies(node: FlowNode, name: string, field: Schema): boolean {
   if (!isBlank(readField(node, name))) return true;
@@ -30,8 +32,9 @@ export function NodeForm({ node }: { node: FlowNode }) {
   const { schema } = stepOf(node);
   const fields = Object.entries(fieldsOf(node));
   const spoken = speechFields(node);
-  const hasRules = fields.some(([, field]) => field["x-control"] === "rules");
-  const covered = [...ELSEWHERE, ...spoken, ...(hasRules ? RULE_FIELDS : [])];
+  const rules = fields.find(([, field]) => field["x-control"] === "rules")?.[0];
+  const covered = [...ELSEWHERE, ...spoken, ...(rules ? RULE_FIELDS : [])];
+  if (rules && rulesOf(node, rules).length + (node.data.expression ? 1 : 0) < 2) covered.push("logic");
   const shown = fields.filter(
     ([name, field]) => !covered.includes(name) && !field["x-botSetting"] && applies(node, name, field),
   );
@@ -66,7 +69,7 @@ export function NodeForm({ node }: { node: FlowNode }) {
       <ProblemList problems={problems.filter((problem) => !placed.includes(fieldOf(problem)))} />
       {spoken.length > 0 && <Speech node={node} problems={about(spoken)} />}
       {main.map(draw)}
-      {shown.filter(isRoute).map(draw)}
+      {shown.filter(isRoute).map(([name, field]) => draw([name, { ...field, description: ROUTE_HINT }]))}
       {advanced.length > 0 && (
         <Fold
           title="More options"

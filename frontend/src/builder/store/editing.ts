@@ -13,7 +13,7 @@ import {
   withFields,
   without,
 } from "../flow/edit";
-import { exitsOf, freeExit, linksOf, NORMAL } from "../flow/exits";
+import { freeExit, linksOf, mainExit, NORMAL } from "../flow/exits";
 import { freePlace, laidOut, placeAfter, snapped } from "../flow/layout";
 import { NODE_WIDTH } from "../flow/shape";
 import { withVariableRenamed } from "../flow/variables";
@@ -57,7 +57,7 @@ function inserted(flow: Flow, node: FlowNode, edgeId: string): Flow {
   });
   const nodes = [...spread.nodes, { ...node, position: freePlace(spread, place) }];
   const entered = retargeted({ ...spread, nodes }, edgeId, node.id);
-  const [exit] = exitsOf(node);
+  const exit = mainExit(node);
   return exit === undefined ? entered : connected(entered, node.id, exit, target.id);
 }
 

@@ -1,8 +1,8 @@
 import { useEffect, useMemo } from "react";
-import { fitFlow, reveal } from "../canvas/viewport";
+import { fitFlow, fitNodes, reveal } from "../canvas/viewport";
 import { titleOf } from "../flow/catalog";
 import { asText, isBlank } from "../json";
-import { useOverlay } from "../store/store";
+import { select, useOverlay } from "../store/store";
 import type { Flow } from "../types";
 import { counted } from "../words";
 import { difference } from "./difference";
@@ -14,7 +14,12 @@ export function Comparison({ older, newer, caption }: { older: Flow; newer: Flow
     return { ...found, overlay: { ...found.overlay, caption } };
   }, [older, newer, caption]);
   useOverlay(overlay);
-  useEffect(fitFlow, []);
+  useEffect(() => {
+    select();
+    const marked = overlay.flow?.nodes.filter(({ id }) => overlay.nodes.has(id)) ?? [];
+    if (marked.length) fitNodes(marked);
+    else fitFlow();
+  }, [overlay]);
   const edgeNotes = [
     edges.added && `${counted(edges.added, "edge")} added`,
     edges.removed && `${counted(edges.removed, "edge")} removed`,

@@ -1,6 +1,7 @@
 import { fieldsOf, readField, stepOf } from "../flow/catalog";
 import { type Link, linksOf } from "../flow/exits";
 import { freePlace } from "../flow/layout";
+import { RULE_FIELDS, rulesOf, ruleText } from "../flow/rules";
 import { changedKeys, type Json, type JsonObject } from "../json";
 import type { Flow, FlowNode, Mark, Overlay } from "../types";
 import { titled } from "../words";
@@ -22,9 +23,17 @@ function plainData(node: FlowNode): JsonObject {
   const fields = Object.entries(fieldsOf(node));
   const spellings = ["nodeType", ...fields.flatMap(([, field]) => field["x-aliases"] ?? [])];
   const own = Object.entries(node.data).filter(([key]) => !spellings.includes(key));
+  const rules = fields.find(([, field]) => field["x-control"] === "rules")?.[0];
+  const inWords = rules
+    ? [
+        ...RULE_FIELDS.map((name) => [name, undefined]),
+        [rules, rulesOf(node, rules).map(ruleText).join("; ")],
+      ]
+    : [];
   return Object.fromEntries([
     ...own,
     ...fields.map(([name]) => [name, readField(node, name)]),
+    ...inWords,
     ["step", stepOf(node).label],
   ]);
 }

@@ -10,7 +10,7 @@ import type { TextKind } from "../editor";
 import { TextEditor } from "../TextEditor";
 import { type ControlProps, useWorkingCopy } from "./control";
 
-const placeholderOf = ({ field }: ControlProps): string => asText(field.default || field.examples?.[0]);
+const placeholderOf = ({ field }: ControlProps): string => asText(field.default ?? field.examples?.[0]);
 
 export const editorOf = (kind: TextKind) =>
   function Editor(props: ControlProps) {
@@ -91,7 +91,7 @@ export function NumberInput(props: ControlProps) {
   return (
     <input
       aria-label={props.label}
-      inputMode={props.field.anyOf ? undefined : "decimal"}
+      inputMode={typeof props.field.type === "string" ? "decimal" : undefined}
       placeholder={placeholderOf(props)}
       value={text}
       onChange={(event) => setText(event.target.value)}
@@ -151,6 +151,8 @@ const ENUM_WORDS: Record<string, string> = {
   multiChoice: "Several choices",
   url: "URL",
   json: "JSON",
+  AND: "All rules must hold",
+  OR: "Any rule may hold",
 };
 
 export function Enumeration(props: ControlProps) {

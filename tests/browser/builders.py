@@ -1,0 +1,79 @@
+"""The builder's page, driven as an operator would."""
+
+import json
+
+from playwright.sync_api import expect
+
+
+class Builder:
+    def __init__(self, page, bot_id=None):
+        self.page = page
+        page.goto(f"/admin/builder/{bot_id}/" if bot_id else "/admin/builder/")
+        if not bot_id:
+            self.press("Blank canvas", exact=False)
+        self.properties = page.get_by_role("complementary", name="Properties")
+        self.preview = page.get_by_role("complementary", name="Preview")
+        self.status = page.get_by_test_id("status")
+        self.nodes = page.locator(".react-flow__node")
+        self.edges = page.locator(".react-flow__edge")
+        expect(self.nodes.first).to_be_visible()
+
+    def press(self, name, exact=True):
+        self.page.get_by_role("button", name=name, exact=exact).click()
+
+    def node(self, node_id):
+        return self.page.locator(f'.react-flow__node[data-id="{node_id}"]')
+
+    def select(self, node_id):
+        self.node(node_id).locator(".node-title").click()
+
+    def control(self, label):
+        return self.properties.get_by_label(label, exact=True)
+
+    def fill(self, label, text):
+        self.control(label).fill(text)
+
+    def drag_exit(self, node_id, exit_name="", *, down=90, across=0, onto=None):
+        handle = self.node(node_id).locator(f'[data-handleid="exit:{exit_name}"]')
+        handle.hover()
+        box = self.node(onto).bounding_box() if onto else handle.bounding_box()
+        x, y = (box["x"] + 60, box["y"] + box["height"] / 2) if onto else (box["x"] + across, box["y"] + down)
+        self.page.mouse.down()
+        self.page.mouse.move(x, y, steps=4)
+        self.page.mouse.up()
+
+    def add_after(self, node_id, step, exit_name="", **offset):
+        self.drag_exit(node_id, exit_name, **offset)
+        self.page.get_by_role("dialog", name="Add a step").locator(f'[data-step="{step}"]').click()
+
+    def say(self, text):
+        expect(self.preview.get_by_role("log")).to_have_attribute("aria-busy", "false")
+        self.preview.get_by_label("Message").fill(text)
+        self.page.keyboard.press("Enter")
+
+    def save(self):
+        self.press("Save draft")
+        expect(self.status).to_contain_text("Draft v")
+
+    def publish(self):
+        self.press("Publish")
+        self.press("Keep editing")
+
+    @property
+    def bot_id(self):
+        return self.page.url.rstrip("/").rpartition("/")[2]
+
+    def export(self):
+        self.press("More")
+        with self.page.expect_download() as download:
+            self.press("Export as JSON")
+        return download.value.path().read_text()
+
+    def exported_flow(self):
+        return json.loads(self.export())["_visualFlow"]
+
+    def import_text(self, text):
+        self.press("More")
+        with self.page.expect_file_chooser() as chooser:
+            self.press("Import a file")
+        chooser.value.set_files({"name": "bot.json", "mimeType": "application/json", "buffer": text.encode()})
