@@ -55,7 +55,7 @@ class FlowTestViewSet(viewsets.ViewSet):
     def run(self, request: Request) -> Response:
         body, others = _read(RunTestsSerializer, request)["bot"], stored_bots()
         if stored := next((other for other in others if other.id == body.get("id")), None):
-            body = dict(BotSerializer(Bot.objects.get(pk=stored.pk)).data) | body
+            body = dict(BotSerializer(Bot.objects.active().get(slug=stored.id)).data) | body
         bot, flow = directory.draft(body)
         tests = runner.readable(body.get("tests", []))
         return Response(runner.run(Cast.of(bot, flow, others), tests).as_json())

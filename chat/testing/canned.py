@@ -128,7 +128,7 @@ def _result(canned: CannedCall, call: Call) -> object:
                 as_text(result), [ToolRequest(f"call{n}", w.name, w.arguments) for n, w in wishes]
             )
         case SearchCall():
-            defaults = {"document": "document", "page": None, "score": 1.0}
+            defaults: JsonObject = {"document": "document", "page": None, "score": 1.0}
             return convert(_filled(result, "text", defaults), list[Passage])[: call.top_k]
         case McpListing():
             defaults = {"description": "", "parameters": {"type": "object"}}

@@ -135,7 +135,7 @@ def _canned(made: Made, exact: bool) -> CannedCall:
         call = CannedCall(tool=request["name"], request=request["arguments"], idempotent=idempotent)
     else:
         # A prompt is left out, so that it can be reworded without breaking the test.
-        checked = {name: request[name] for name in ("method", "url", "body", "query") if name in request}
+        checked = {name: part for name, part in request.items() if name in ("method", "url", "body", "query")}
         call = CannedCall(node=made.node_id, kind=kind, request=checked)
     if error := recording.error:
         call.error = CallError(error.code, error.message, error.uncertain)

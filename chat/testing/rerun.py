@@ -151,7 +151,7 @@ class Rerun(WatchedSession):
         return self.recorded[len(self.takes) - 1]
 
     async def _be_cancelled(self) -> None:
-        """The user cancelled while this was under way, once the other branches had come as far as they did."""
+        """The user cancelled while this was under way. Other branches first come as far as they did."""
         for _ in range(50):
             if len(self.turn.record.visits) >= len(self._original.visits):
                 break
