@@ -15,12 +15,12 @@ from bots.knowledge.models import Chunk, Document, KnowledgeBase
 from bots.knowledge.terms import Query, Word, parse_query
 from flows.engine.calls import Passage
 
-MAX_WORDS = 100
+MAX_WORDS = 64
 KEYWORD_CANDIDATES = 120
 VECTOR_CANDIDATES = 30
 # The most that one search reads from the full-text index: terms, and chunks that hold them.
 MAX_TERMS = 40
-MAX_HOLDERS = 30_000
+MAX_HOLDERS = 20_000
 
 SATURATION, LENGTH_BIAS = 0.9, 0.75
 SIMILARITY_WEIGHT = 0.7
@@ -101,10 +101,14 @@ class Weights:
         """Each chunk's BM25 as a share of the most possible, and for each term which chunks hold it."""
         lengths = np.array([len(terms) // 4 for terms in packed])
         terms = np.frombuffer(b"".join(packed), np.uint32)
-        columns = np.searchsorted(self.terms, terms).clip(max=len(self.terms) - 1)
-        hits = self.terms[columns] == terms
+        # A table of the terms' low bits rules out nearly all, far quicker than a binary search does.
+        sieve = np.zeros(2**16, bool)
+        sieve[self.terms & 0xFFFF] = True
+        places = np.flatnonzero(sieve[terms & 0xFFFF])
+        places = places[np.isin(terms[places], self.terms)]
+        rows = np.searchsorted(lengths.cumsum(), places, side="right")
         times = np.zeros((len(packed), len(self.terms)))
-        np.add.at(times, (np.repeat(np.arange(len(packed)), lengths)[hits], columns[hits]), 1)
+        np.add.at(times, (rows, np.searchsorted(self.terms, terms[places])), 1)
         damping = SATURATION * (1 - LENGTH_BIAS + LENGTH_BIAS * lengths / self.average_length)
         scores = np.vecdot(times / (times + damping[:, None]), self.values) / self.values.sum()
         return scores, dict(zip(self.terms.tolist(), times.T > 0, strict=True))
