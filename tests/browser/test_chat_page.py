@@ -94,7 +94,8 @@ def test_enter_that_accepts_an_input_method_candidate_does_not_send(visit):
 def test_a_reply_streams_and_can_be_stopped(visit, model):
     model.will("Hello.", Answer("Once upon a time" + " and again" * 200, pause=0.05), "Sure.")
     chat = visit(provider="openai")
-    expect(chat.last).to_have_text("Hello.")
+    # A server's first model call imports the SDK.
+    expect(chat.last).to_have_text("Hello.", timeout=60_000)
     chat.type("A story, please")
     expect(chat.page.locator(".draft")).to_contain_text("Once upon a time")
     chat.button("Stop").click()

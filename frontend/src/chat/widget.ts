@@ -57,7 +57,7 @@ export class Widget {
     const { theme = "auto", position = "end", accent } = options;
     Object.assign(this.root.dataset, { theme, position });
     if (accent) this.root.style.setProperty("--litebot-accent", accent);
-    container.append(isolated(this.root));
+    container.append(isolated(this.root, floats));
 
     if (!floats || (this.wasOpen.read() ?? options.open === "true")) this.show(true);
     else if (this.conversation.expectsNews) this.conversation.start();
@@ -121,8 +121,9 @@ export class Widget {
 }
 
 /** A constructed style sheet needs no 'unsafe-inline' from the page's Content Security Policy. */
-function isolated(root: HTMLElement): HTMLElement {
+function isolated(root: HTMLElement, floats: boolean): HTMLElement {
   const host = document.createElement("litebot-chat");
+  host.toggleAttribute("floating", floats);
   const sheet = new CSSStyleSheet();
   sheet.replaceSync(styles);
   const shadow = host.attachShadow({ mode: "open" });
