@@ -2,11 +2,13 @@
 
 from collections.abc import Iterable
 
+from django.db.models import OuterRef, Subquery
 from msgspec import json
 
 from bots.models import Bot
 from bots.refusals import Refusal
-from chat.models import Session, SessionQuerySet, read_state, read_visits
+from chat.models import Session, SessionQuerySet, Turn, read_messages, read_state, read_visits
+from flows.engine.record import Message
 from flows.engine.state import State
 from flows.engine.values import JsonObject
 from flows.engine.variables import overlaid, unmerged_writes
@@ -34,6 +36,12 @@ def listed(bot_id: str | None = None, status: str | None = None) -> SessionQuery
         return found.order_by("-updated_at")
     bot = bot_named(bot_id)
     return found.filter(bot=bot).order_by("-created_at") if bot else found.none()
+
+
+def last_messages(session_ids: Iterable[str]) -> dict[str, Message]:
+    spoken = Turn.objects.filter(session=OuterRef("pk")).exclude(messages="[]").order_by("-seq")
+    rows = Session.objects.filter(pk__in=session_ids).annotate(said=Subquery(spoken.values("messages")[:1]))
+    return {pk: read_messages(said)[-1] for pk, said in rows.values_list("pk", "said") if said}
 
 
 def overlay(stored: Iterable[tuple[str, str]], state: State) -> JsonObject:

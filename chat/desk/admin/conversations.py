@@ -3,19 +3,19 @@
 from typing import Any
 
 from django.contrib import admin
-from django.db.models import OuterRef, Subquery
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.urls import URLPattern
 
+from bots.models import Bot
 from chat.desk import sessions
 from chat.desk.admin.base import Pages, browse, choose_bot
 from chat.desk.admin.transcript import transcript
 from chat.desk.analytics.tally import tokens
 from chat.desk.browsing import in_messages
 from chat.desk.models import Conversation
-from chat.models import Session, Turn, read_messages
-from flows.engine.record import Message, TurnRecord
+from chat.models import Turn
+from flows.engine.record import TurnRecord
 from flows.models import FlowVersion
 from flows.steps import compile_flow
 
@@ -35,8 +35,9 @@ class ConversationAdmin(Pages):
         choice = choose_bot(request, or_any=False)
         page = browse(request, choice["bot"], in_messages)
         listed = page["found"].sessions
-        said = _last_messages([session.pk for session in listed])
-        rows = [(session, *said[session.pk]) for session in listed if session.pk in said]
+        said = sessions.last_messages([session.pk for session in listed])
+        names = dict(Bot.objects.values_list("pk", "name"))
+        rows = [(session, names[session.bot_id], said.get(session.pk)) for session in listed]
         return self.show(request, "conversations", rows=rows, **choice, **page)
 
     def conversation(self, request: HttpRequest, session_id: str) -> HttpResponse:
@@ -50,16 +51,6 @@ class ConversationAdmin(Pages):
         record = turn.record()
         context = {"steps": _steps(record), "left_out": max(len(record.visits) - MOST_STEPS, 0)}
         return render(request, "desk/trace.html", context)
-
-
-def _last_messages(session_ids: list[str]) -> dict[str, tuple[str, Message | None]]:
-    """For each session: its bot's name, and the last thing said."""
-    spoken = Turn.objects.filter(session=OuterRef("pk")).exclude(messages="[]").order_by("-seq")
-    rows = Session.objects.filter(pk__in=session_ids).annotate(said=Subquery(spoken.values("messages")[:1]))
-    return {
-        pk: (name, read_messages(said)[-1] if said else None)
-        for pk, name, said in rows.values_list("pk", "bot__name", "said")
-    }
 
 
 def _steps(record: TurnRecord) -> list[dict[str, Any]]:

@@ -6,7 +6,7 @@ from django.urls import URLPattern
 
 from bots.access import can_edit
 from bots.refusals import Refusal
-from chat.desk import inbox
+from chat.desk import inbox, sessions
 from chat.desk.admin.base import PAGE, Pages, number_in
 from chat.desk.admin.transcript import transcript
 from chat.desk.models import InboxItem
@@ -29,6 +29,9 @@ class InboxAdmin(Pages):
         if after := number_in(request, "after"):
             entries = entries.filter(pk__lt=after)
         ids = list(entries.values_list("pk", flat=True)[: PAGE + 1])
+        shown = InboxEntry.objects.filter(pk__in=ids[:PAGE]).select_related("session__bot").order_by("-pk")
+        takeovers = (entry for entry in shown if entry.kind in inbox.TAKEOVERS and entry.status == OPEN)
+        said = sessions.last_messages([entry.session_id for entry in takeovers])
         tabs = [
             ("", "Open", sum(counts.values())),
             *((name, inbox.TRAYS[name].label, count) for name, count in counts.items()),
@@ -37,9 +40,7 @@ class InboxAdmin(Pages):
         return self.show(
             request,
             "inbox",
-            entries=InboxEntry.objects.filter(pk__in=ids[:PAGE])
-            .select_related("session__bot")
-            .order_by("-pk"),
+            rows=[(entry, said.get(entry.session_id)) for entry in shown],
             older=ids[PAGE - 1] if len(ids) > PAGE else None,
             tabs=tabs,
             tray=tray,
