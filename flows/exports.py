@@ -1,11 +1,15 @@
 """The export file: the JSON that `POST /api/bots` takes, with a `formatVersion`."""
 
+import json
+from collections import Counter
+
 from flows.engine.values import Json, JsonObject
 
 FORMAT_VERSION = 1
 # What the server says about a stored bot. An import ignores them, so a GET can be posted back.
 READ_ONLY = ("version", "liveVersion", "createdAt", "updatedAt", "warnings")
 KEY_ORDER = (
+    "$schema",
     "formatVersion",
     "id",
     "name",
@@ -45,9 +49,9 @@ def export(bot: JsonObject) -> JsonObject:
 
 
 def read(content: Json) -> JsonObject:
-    """The bot in an export, without `formatVersion` and the read-only fields."""
+    """The bot in an export, without what describes the file and the read-only fields."""
     if not isinstance(content, dict):
-        raise ExportError("An export is a JSON object.")
+        raise ExportError("An export is a JSON object, which begins with {.")
     version = content.get("formatVersion", FORMAT_VERSION)
     if type(version) is not int or version < 1:
         raise ExportError(f"formatVersion must be a whole number, such as {FORMAT_VERSION}.")
@@ -56,7 +60,8 @@ def read(content: Json) -> JsonObject:
             f"This export has formatVersion {version}, from a newer LiteBot; this one reads formatVersion "
             f"{FORMAT_VERSION}. Upgrade LiteBot to use it."
         )
-    return {key: value for key, value in content.items() if key not in ("formatVersion", *READ_ONLY)}
+    dropped = ("$schema", "formatVersion", *READ_ONLY)
+    return {key: value for key, value in content.items() if key not in dropped}
 
 
 def read_file(content: Json) -> JsonObject:
@@ -69,3 +74,45 @@ def read_file(content: Json) -> JsonObject:
     if "_visualFlow" not in bot and "name" not in bot:
         raise ExportError("This is neither a LiteBot export nor a flow with `nodes` and `edges`.")
     return bot
+
+
+def as_file(bot: JsonObject) -> str:
+    """One value to a line, so that an edit shows in a diff as the lines it touched."""
+    return json.dumps(export(bot), indent=2, ensure_ascii=False) + "\n"
+
+
+def syntax_error(text: str) -> str | None:
+    """Where an edited file stops being JSON, or sets one key twice and so would lose a value."""
+    if not text.strip():
+        return "The file is empty."
+    try:
+        json.loads(text, object_pairs_hook=_without_repeats, parse_int=str)
+    except json.JSONDecodeError as error:
+        reason = error.msg.removesuffix(" at").removesuffix(" starting")
+        return f"Line {error.lineno}, column {error.colno}: this is not valid JSON. {reason}.{_hint(error)}"
+    except ExportError as error:
+        return str(error)
+    except RecursionError:
+        return "The JSON is nested too deeply."
+    return None
+
+
+def _without_repeats(pairs: list[tuple[str, Json]]) -> None:
+    found = dict(pairs)
+    if len(found) < len(pairs):
+        ((key, _),) = Counter(key for key, _ in pairs).most_common(1)
+        place = f'The object with the id "{str(found["id"])[:100]}"' if "id" in found else "An object"
+        raise ExportError(f'{place} has the key "{key[:100]}" twice. Keep one.')
+
+
+def _hint(error: json.JSONDecodeError) -> str:
+    before, rest = error.doc[: error.pos].rstrip(), error.doc[error.pos :]
+    if rest.startswith(("}", "]")) and before.endswith(","):
+        return " Remove the comma before this."
+    if rest.startswith(("//", "/*", "#")):
+        return " JSON has no comments."
+    if rest.startswith(("'", "“", "”", "‘")):
+        return ' Use straight double quotes (").'
+    if rest.startswith(("<<<<<<<", "=======", ">>>>>>>")):
+        return " Resolve the merge conflict."
+    return "" if rest.strip() else " The file ends too early."

@@ -1,6 +1,8 @@
 from django.contrib import admin
 from django.urls import include, path
 
+from litebot import flow_schema
+
 APPLICATIONS = [
     "bots.providers",
     "bots.tools",
@@ -14,6 +16,7 @@ APPLICATIONS = [
 ]
 
 urlpatterns = [
+    path("api/visual-builder/schema", flow_schema.view),
     *(path("", include(f"{application}.urls")) for application in APPLICATIONS),
     path("admin/", admin.site.urls),
 ]

@@ -14,7 +14,8 @@ from bots import conversion, graphs, payloads, references
 from bots.api.serializers import BotSerializer, GraphField, IssueSerializer, readable_export
 from bots.api.signin import Anyone, Roles, may_read
 from bots.refusals import Refusal
-from flows import exports, templates
+from bots.scripts import sandbox
+from flows import exports, importers, templates
 from flows.engine.values import Json
 from flows.engine.wording import DEFAULTS
 from flows.steps import catalog
@@ -116,10 +117,14 @@ class BuilderViewSet(viewsets.ViewSet):
         text = request.data.get("text")
         if not isinstance(text, str):
             raise Refusal(400, "invalid_request", 'Send the file as {"text": "its content"}.')
+        if problem := exports.syntax_error(text.removeprefix("\ufeff")):
+            raise Refusal(400, "invalid_json", problem)
         with readable_export():
-            bot = exports.read_file(payloads.decode(text.encode()))
+            bot, notes = importers.read(payloads.decode(text.encode()), sandbox, settings.LIMITS)
         graphs.check_size(bot.get("_visualFlow"))
-        return Response({"bot": bot, "notes": []})
+        if "\ufffd" in text:
+            notes.insert(0, "Some letters could not be read. Save the file as UTF-8, and import it again.")
+        return Response({"bot": bot, "notes": notes})
 
     @extend_schema(summary="Everything that a node can name, for pickers", responses=OBJECT)
     @action(detail=False, permission_classes=[Roles])
