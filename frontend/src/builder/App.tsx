@@ -1,3 +1,4 @@
+import { ReactFlowProvider } from "@xyflow/react";
 import { useEffect } from "react";
 import { Canvas } from "./canvas/Canvas";
 import { Palette, StepPicker } from "./canvas/StepList";
@@ -30,7 +31,9 @@ export function App() {
       <TopBar />
       <div className="workspace">
         {editable && !panel && <Palette />}
-        <Canvas />
+        <ReactFlowProvider>
+          <Canvas />
+        </ReactFlowProvider>
         <PropertiesPanel />
         {SidePanel && <SidePanel />}
       </div>

@@ -8,6 +8,7 @@ import {
   ReactFlow,
   type ReactFlowInstance,
   SelectionMode,
+  useViewportStore,
 } from "@xyflow/react";
 import { type DragEvent, type MouseEvent as ReactMouseEvent, useMemo, useRef } from "react";
 import { stepOf } from "../flow/catalog";
@@ -40,6 +41,7 @@ const SNAP: [number, number] = [GRID, GRID];
 const MULTI_SELECT = ["Shift", "Meta", "Control"];
 /** Below this many nodes it is cheaper to draw them all than to work out which are in view. */
 const MANY_NODES = 60;
+const LEGIBLE_ZOOM = 0.3;
 
 function applySelection(kind: keyof Selection, changes: { id: string; selected: boolean }[]): void {
   if (!changes.length) return;
@@ -113,10 +115,11 @@ export function Canvas() {
   const flow = useBuilder(shownFlow);
   const selection = useBuilder((state) => state.selection);
   const editable = useBuilder(isEditable);
+  const isFar = useViewportStore((state) => state.transform[2] < LEGIBLE_ZOOM);
   const drawn = useRef<Elements>({ nodes: [], edges: [] });
   drawn.current = useMemo(() => elementsOf(flow, selection, drawn.current), [flow, selection]);
   return (
-    <main className="canvas" aria-label="Canvas">
+    <main className={isFar ? "canvas far" : "canvas"} aria-label="Canvas">
       <ReactFlow
         nodes={drawn.current.nodes}
         edges={drawn.current.edges}

@@ -30,7 +30,7 @@ const Card = memo(function Card({ node, shape, routesErrors, entered }: CanvasNo
   const step = stepOf(node);
   const { summary, exits } = shape;
   return (
-    <div className="node" data-tone={mark?.tone}>
+    <div className="node" data-category={step.category} data-tone={mark?.tone}>
       <div className="node-header">
         <StepIcon step={step} />
         <span className="node-title">{titleOf(node)}</span>

@@ -87,7 +87,9 @@ function StepDetails({ step, before }: { step: TracedStep; before?: TracedStep }
         now={asObject(step.data.session_storage)}
         before={asObject(before?.data.session_storage)}
       />
-      <Values title="Input" now={asObject(step.data.input)} before={asObject(before?.data.input)} />
+      {!step.waiting && (
+        <Values title="Input" now={asObject(step.data.input)} before={asObject(before?.data.input)} />
+      )}
       {step.calls?.map((call, n) => (
         <CallView key={n} call={call} />
       ))}

@@ -24,6 +24,9 @@ function Effect({ id, call = {} }: Wait) {
   const sent = call.arguments ?? call.body;
   const allow = (always: boolean) => settle(id, { allow: true, always }, `Called ${subject}.`);
   const supplied = tryParse(result ?? "");
+  const value = supplied === undefined ? result : supplied;
+  // What the operator types for an HTTP call is the body of its response.
+  const answer = call.kind === "http" ? { status: 200, text: result, body: value } : value;
   return (
     <>
       <strong>This call is real</strong>
@@ -61,13 +64,7 @@ function Effect({ id, call = {} }: Wait) {
             <button
               type="button"
               className="button primary"
-              onClick={() =>
-                settle(
-                  id,
-                  { result: supplied === undefined ? result : supplied },
-                  `Supplied a result for ${subject}.`,
-                )
-              }
+              onClick={() => settle(id, { result: answer }, `Supplied a result for ${subject}.`)}
             >
               Use this result
             </button>
@@ -116,7 +113,7 @@ const PASSED_BY_A_CLICK = {
   },
 };
 
-function Pause({ id, kind }: { id: string; kind: keyof typeof PASSED_BY_A_CLICK }) {
+function Pause({ id, kind }: { id: number; kind: keyof typeof PASSED_BY_A_CLICK }) {
   const { heading, action, note } = PASSED_BY_A_CLICK[kind];
   return (
     <>

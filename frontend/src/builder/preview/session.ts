@@ -37,17 +37,17 @@ function received(preview: Preview, frame: Frame): Partial<Preview> {
     case "message":
       return frame.role === "user" ? {} : { streaming: "", lines: [...lines, { ...frame, kind: "message" }] };
     case "flow_step":
-      return { steps: [...steps, frame] };
+      return { steps: [...steps, { botId: preview.transferredTo, ...frame }] };
     case "error":
       return { status: "failed", lines: [...lines, { kind: "failure", error: frame }] };
     case "turn": {
       const { sessionId, status, waits = [] } = frame;
-      const transferred = preview.transferred || frame.botSwitched;
+      const transferredTo = frame.botSwitched ? frame.botId : preview.transferredTo;
       return {
         sessionId,
         status,
         waits,
-        transferred,
+        transferredTo,
         streaming: "",
         lines: [...lines, ...closingLines(frame)],
       };
@@ -62,7 +62,9 @@ async function takeTurn(body: JsonObject, line?: Line): Promise<void> {
   const before = getState().preview;
   if (!before || before.status === "running") return;
   change(({ lines }) => ({ status: "running", waits: [], lines: line ? [...lines, line] : lines }));
-  const session = before.sessionId ? { sessionId: before.sessionId } : { bot: botOf(before.draft) };
+  const session = before.sessionId
+    ? { sessionId: before.sessionId }
+    : { bot: botOf(before.draft), confirmEffects: true };
   try {
     for await (const frame of stream<Frame>("chat/preview", { ...session, ...body, stream: true }, signal)) {
       if (!signal.aborted) change((preview) => received(preview, frame));
@@ -83,7 +85,7 @@ export async function restartPreview(): Promise<void> {
   const { draft } = getState();
   setState({
     panel: "preview",
-    preview: { draft, transferred: false, status: "ready", lines: [], streaming: "", steps: [], waits: [] },
+    preview: { draft, status: "ready", lines: [], streaming: "", steps: [], waits: [] },
   });
   await takeTurn({});
 }
@@ -99,5 +101,5 @@ export async function openPreview(): Promise<void> {
 export const say = (text: string): Promise<void> =>
   takeTurn({ message: text }, { kind: "message", role: "user", text });
 
-export const settle = (id: string, how: JsonObject, note: string): Promise<void> =>
+export const settle = (id: number, how: JsonObject, note: string): Promise<void> =>
   takeTurn({ settle: { id, ...how } }, { kind: "note", text: note });

@@ -33,7 +33,7 @@ export interface TracedStep extends FlowStepFrame {
 }
 
 export interface Wait {
-  id: string;
+  id: number;
   nodeId: string;
   kind: "reply" | "sleep" | "approval" | "handoff" | "effect";
   title?: string;
@@ -53,8 +53,8 @@ export interface Preview {
   /** What the session runs, which later edits do not change. */
   draft: Draft;
   sessionId?: string;
-  /** The bot whose nodes are on the canvas is no longer the one that speaks. */
-  transferred: boolean;
+  /** The bot that has taken the session over, and whose nodes are not on the canvas. */
+  transferredTo?: string;
   status: Status;
   lines: Line[];
   /** The model's text so far, until its message arrives. */

@@ -1,6 +1,6 @@
 import { post } from "../api";
-import { asText, type JsonObject, stringify } from "../json";
-import { attempt, botOf, draftOf, replaceDraft } from "./saving";
+import { asObject, asText, type JsonObject, patched, stringify } from "../json";
+import { attempt, botOf, draftOf, replaceDraft, UNTITLED } from "./saving";
 import { getState, setState } from "./store";
 import { validate } from "./validation";
 
@@ -18,7 +18,11 @@ export async function importFile(file: File): Promise<void> {
   const { bot, notes } = await post<{ bot: JsonObject; notes: string[] }>("visual-builder/import", {
     text: await file.text(),
   });
-  replaceDraft(draftOf(bot));
+  // A stored bot keeps the settings that the file does not have, and a bare flow has not even a name.
+  const { stored, draft } = getState();
+  const kept = stored ? draft.settings : undefined;
+  const metadata = { ...asObject(kept?.metadata), ...asObject(bot.metadata) };
+  replaceDraft(draftOf(patched(bot, { name: bot.name === UNTITLED ? undefined : bot.name, metadata }), kept));
   await validate();
   setState({ dialog: { name: "imported", notes } });
 }

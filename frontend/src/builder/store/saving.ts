@@ -22,17 +22,38 @@ const NOT_SETTINGS = [
   "updatedAt",
 ];
 
+export const UNTITLED = "Untitled bot";
+/** Written out, so that undoing a change of a setting gives a value which a save can send. */
+const NEW_BOT: JsonObject = {
+  name: UNTITLED,
+  description: "",
+  provider: "",
+  model: "",
+  systemPrompt: "",
+  tools: [],
+  knowledgeBases: [],
+  mcpServers: [],
+  public: false,
+  allowedOrigins: [],
+  timeZone: "UTC",
+  locale: "en-US",
+  wording: {},
+  assist: false,
+  voiceRunsFlow: false,
+  metadata: {},
+};
+
 export const botPath = (id: string): string => `bots/${encodeURIComponent(id)}`;
 
 /** A bot or an export as a draft. Settings that only its entry node has become the bot's. */
-export function draftOf(bot: JsonObject): Draft {
+export function draftOf(bot: JsonObject, base = NEW_BOT): Draft {
   const flow = drawable(bot._visualFlow);
   const entry = entryOf(flow);
   const onEntry = Object.entries(entry?.data ?? {}).filter(
     ([name]) => entry && fieldsOf(entry)[name]?.["x-botSetting"],
   );
   const own = Object.entries(bot).filter(([name]) => !NOT_SETTINGS.includes(name));
-  return { flow, settings: { name: "Untitled bot", ...Object.fromEntries([...onEntry, ...own]) } };
+  return { flow, settings: { ...base, ...Object.fromEntries([...onEntry, ...own]) } };
 }
 
 /** The draft as the body of a flow bot. */
@@ -82,9 +103,9 @@ export async function open(): Promise<void> {
 
 /** Puts another draft on the canvas, as one edit that can be undone. A stored bot keeps its id. */
 export function replaceDraft({ flow, settings }: Draft): void {
-  const { stored, saved } = getState();
+  const { stored } = getState();
   setState({ overlay: null, selection: NOTHING, dialog: null });
-  edit(() => ({ flow, settings: stored ? { ...saved.settings, ...settings, id: stored.id } : settings }));
+  edit(() => ({ flow, settings: stored ? { ...settings, id: stored.id } : settings }));
   fitFlow();
 }
 
@@ -120,10 +141,12 @@ export async function save(
     const { draft, stored } = getState();
     const bot = await (stored ? update(stored.id, draft, publish, baseVersion) : create(draft, publish));
     const saved = { flow: draft.flow, settings: draftOf({ ...bot, _visualFlow: undefined }).settings };
-    const now = getState().draft;
+    const { draft: now, preview } = getState();
     const typedSince = changedKeys(draft.settings, now.settings).map((name) => [name, now.settings[name]]);
     const settings = patched(saved.settings, Object.fromEntries(typedSince));
     setState({ saved, draft: { ...now, settings }, stored: storedOf(bot) });
+    if (preview?.draft.settings === now.settings)
+      setState({ preview: { ...preview, draft: { ...preview.draft, settings } } });
     if (publish) setState({ dialog: { name: "published" } });
     else notify(`Saved as version ${bot.version}.`);
   } catch (error) {
