@@ -36,6 +36,9 @@ def _serve_with_daphne(host: str, port: int) -> None:
     # Importing this makes the event loop and installs Twisted's reactor on it.
     from daphne.server import Server
 
+    from litebot import daphne_tuning
+
+    daphne_tuning.apply()
     interface = host.replace(":", r"\:")
     Server(
         _application(),

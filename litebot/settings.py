@@ -19,6 +19,7 @@ DATA_DIR = env.folder("LITEBOT_DATA", "litebot-data")
 MEDIA_ROOT = DATA_DIR / "uploads"
 
 SECRET_KEY = env.text("LITEBOT_SECRET_KEY") or keys.stored_key(DATA_DIR)
+SECRET_KEY_FALLBACKS = env.items("LITEBOT_SECRET_KEY_FALLBACKS")
 DEBUG = False
 LOGGING = logs.configuration(
     env.choice("LITEBOT_LOG_FORMAT", "text", "json"),
@@ -54,7 +55,6 @@ SPEECH_PROVIDER = env.text("LITEBOT_SPEECH_PROVIDER")
 TRANSCRIPTION_MODEL = env.text("LITEBOT_TRANSCRIPTION_MODEL", "whisper-1")
 SPEECH_MODEL = env.text("LITEBOT_SPEECH_MODEL", "tts-1")
 SPEECH_VOICE = env.text("LITEBOT_SPEECH_VOICE", "alloy")
-MAX_UTTERANCE_BYTES = int(env.positive_number("LITEBOT_MAX_UTTERANCE_BYTES") or 2**20)
 
 INSTALLED_APPS = [
     "litebot",

@@ -11,7 +11,9 @@ _turns = Histogram(
     ["status"],
     buckets=(0.005, 0.025, 0.1, 0.5, 2, 10, 60),
 )
-_by_status = {status: _turns.labels(status.value) for status in Status if status is not Status.RUNNING}
+_by_status: dict[Status, Histogram] = {
+    status: _turns.labels(status.value) for status in Status if status is not Status.RUNNING
+}
 _tokens = Counter("litebot_model_tokens", "Tokens sent to and received from models.", ["direction"])
 
 recoveries = Counter("litebot_recoveries", "Turns taken over from a server that stopped.")

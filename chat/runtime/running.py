@@ -1,6 +1,7 @@
 """One turn from start to finish: the engine runs it, and nothing is sent before it is stored."""
 
 import asyncio
+import logging
 import time
 from collections.abc import Callable, Coroutine
 from typing import TypeAlias
@@ -19,6 +20,8 @@ from flows.engine.record import Message, Snapshot, TurnRecord, Visit
 from flows.engine.state import Status
 from flows.engine.turn import Turn
 from flows.engine.values import JsonObject, as_text
+
+logger = logging.getLogger(__name__)
 
 # How long a turn may go without renewing its lease before another server takes it over.
 LEASE_SECONDS = 10
@@ -106,8 +109,13 @@ class RunningTurn:
 
     def _write(self) -> None:
         self._writing, self._next = self._next, []
-        commit, outbox = self._commit(), self.turn.outbox
-        self.turn.outbox, self.turn.notices = [], []
+        try:
+            commit = self._commit()
+        except Exception as error:
+            logger.exception("A turn of the session %s could not be encoded", self.session.id)
+            self._wake_waiters(store.Unavailable(str(error)))
+            return
+        outbox, self.turn.outbox, self.turn.notices = self.turn.outbox, [], []
         is_last, deadline = (
             self.session.state.status is not Status.RUNNING,
             time.monotonic() + PATIENCE_SECONDS,
@@ -117,18 +125,25 @@ class RunningTurn:
             if isinstance(error, store.Unavailable) and self.is_stored and time.monotonic() < deadline:
                 asyncio.get_running_loop().call_later(0.5, store.submit, commit, done)
                 return
-            self._failure = error
+            self._wake_waiters(error)
             if error is None:
                 self.session.revision, self.is_stored = commit.revision, True
+                if self._next:
+                    self._write()
                 self._publish(outbox, is_last)
-            waiters, self._writing = self._writing + (self._next if error else []), []
-            for waiter in waiters:
-                if not waiter.done():
-                    waiter.set_exception(error) if error else waiter.set_result(None)
-            if self._next and error is None:
-                self._write()
 
         store.submit(commit, done)
+
+    def _wake_waiters(self, error: Interrupted | None) -> None:
+        self._failure = error
+        waiters, self._writing = self._writing + (self._next if error else []), []
+        for waiter in waiters:
+            if waiter.done():
+                continue
+            if error:
+                waiter.set_exception(error)
+            else:
+                waiter.set_result(None)
 
     def _commit(self) -> store.Commit:
         session, turn = self.session, self.turn

@@ -103,7 +103,10 @@ def _write_for_ever() -> None:
 
 def _answer(answers: list[tuple[Done, Interrupted | None]]) -> None:
     for done, error in answers:
-        done(error)
+        try:
+            done(error)
+        except Exception:
+            logger.exception("A stored turn could not be sent")
 
 
 def _write_apart(commits: list[Commit], reconnected: bool = False) -> list[Interrupted | None]:

@@ -74,6 +74,15 @@ class ChatSocket(SocketConsumer):
         tasks.spawn(self.converse(request, visitor, frame))
 
     async def converse(self, request: ChatRequest, visitor: Visitor, frame: JsonObject) -> None:
+        try:
+            await self.take_and_post(request, visitor)
+        except Exception as error:
+            self.post_error(error, frame)
+        finally:
+            self.turns_at_once -= 1
+
+    async def take_and_post(self, request: ChatRequest, visitor: Visitor, voice: bool = False) -> JsonObject:
+        """Runs a turn, sends its frames, and follows its session from then on."""
         follower: news.Follower | None = None
 
         def on_admitted(session_id: str, seen: int, own_turn: int) -> None:
@@ -82,17 +91,16 @@ class ChatSocket(SocketConsumer):
             follower.own_turn = own_turn
 
         try:
-            reply = await turns.converse(request, visitor, self.post, on_admitted=on_admitted)
-            self.post(frames.closing(reply))
-            if reply["status"] is Status.ENDED and not reply["shouldEscalate"]:
-                self.note_end(reply["sessionId"])
-        except Exception as error:
+            reply = await turns.converse(request, visitor, self.post, on_admitted=on_admitted, voice=voice)
+        except Exception:
             # The turn's number is free again, or the turn will be finished by whoever recovers it.
             if follower:
                 follower.own_turn = 0
-            self.post_error(error, frame)
-        finally:
-            self.turns_at_once -= 1
+            raise
+        self.post(frames.closing(reply))
+        if reply["status"] is Status.ENDED and not reply["shouldEscalate"]:
+            self.note_end(reply["sessionId"])
+        return reply
 
     async def resume(self, request: SessionRequest, visitor: Visitor) -> None:
         session = await turns.admit(request.session_id, visitor, request.session_token)

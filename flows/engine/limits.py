@@ -19,6 +19,7 @@ class Limits:
     variable_bytes: int = _limit(MEGABYTE, "LITEBOT_MAX_VARIABLE_BYTES")
     response_bytes: int = _limit(5 * MEGABYTE, "LITEBOT_MAX_RESPONSE_BYTES")
     document_bytes: int = _limit(50 * MEGABYTE, "LITEBOT_MAX_DOCUMENT_BYTES")
+    utterance_bytes: int = _limit(MEGABYTE, "LITEBOT_MAX_UTTERANCE_BYTES")
     sub_flow_depth: int = _limit(16, "LITEBOT_MAX_SUB_FLOW_DEPTH")
     steps: int = _limit(1000, "FLOW_MAX_AUTO_ADVANCE", "REACT_MAX_ITERATIONS")
     tool_rounds: int = _limit(10, "REACT_MAX_ITERATIONS")
@@ -37,7 +38,7 @@ class Limits:
             if setting is None:
                 continue
             try:
-                chosen[limit.name] = type(limit.default)(environment[setting])  # type: ignore[misc, call-arg]
+                chosen[limit.name] = type(limit.default)(environment[setting])  # type: ignore[misc]
             except ValueError:
                 raise ValueError(f"{setting} must be a number, not {environment[setting]!r}.") from None
         return cls(**chosen)

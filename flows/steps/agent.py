@@ -12,6 +12,7 @@ from flows.engine.context import Context
 from flows.engine.errors import StepError
 from flows.engine.graph import Node
 from flows.engine.outcomes import NORMAL, Next
+from flows.engine.state import Failure
 from flows.engine.values import JsonObject, as_text
 from flows.steps.input import Input
 from flows.steps.output import Output
@@ -151,6 +152,10 @@ class PromptBot(Agent, listed=False):
 
     async def agent(self, context: Context) -> BotSettings:
         return context.turn.bot
+
+    def resumes_after(self, failure: Failure) -> bool:
+        """The next message is a new question, not a reason to answer the old one."""
+        return False
 
     def instructions(self, context: Context, bot: BotSettings) -> list[str]:
         parts = [

@@ -16,7 +16,7 @@ SCHEDULES = 3
 
 
 def random_graph(rng):
-    """`exits[name]` lists a node's exits, each a list of targets. A second exit is taken on the first visit."""
+    """Each node's exits, as lists of targets. A second exit is taken on the first visit only."""
     names = [f"n{number}" for number in range(rng.randint(4, 10))]
     exits = {}
     for position, name in enumerate(names):

@@ -1,8 +1,10 @@
 import pytest
 
+from flows import reference
 from flows.steps import catalog
 from tests.steps.cases import CASES
 from tests.support.offline import Offline
+from tests.support.server import ROOT
 
 TYPES = [entry["type"] for entry in catalog.entries()]
 
@@ -22,3 +24,7 @@ def test_step(case):
         assert (session.say(action) if isinstance(action, str) else action(session)) == expected
     assert session.status == case.status
     assert case.variables in (None, session.values)
+
+
+def test_the_reference_is_current():
+    assert (ROOT / "docs/steps.md").read_text().strip() == reference.page(), "Run: python -m flows.reference"

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from bots import directory
 from bots.refusals import Refusal
-from chat.runtime import access, frames, routing, tasks, turns
+from chat.runtime import access, routing, tasks, turns
 from chat.runtime.requests import ChatRequest, SessionId, Visitor, parse
 from chat.transports.socket import ChatSocket
 from chat.transports.voice import speech
@@ -95,8 +95,8 @@ class VoiceSocket(ChatSocket):
         return bot
 
     def check_utterance(self, audio: bytes) -> None:
-        if len(audio) > settings.MAX_UTTERANCE_BYTES:
-            limit = f"the limit is {settings.MAX_UTTERANCE_BYTES:,} (LITEBOT_MAX_UTTERANCE_BYTES)"
+        if len(audio) > settings.LIMITS.utterance_bytes:
+            limit = settings.LIMITS.describe("utterance_bytes")
             raise Refusal(413, "too_large", f"The utterance has {len(audio):,} bytes: {limit}.")
         if not audio:
             raise Refusal(400, "invalid_request", "The utterance is empty.")
@@ -131,17 +131,8 @@ class VoiceSocket(ChatSocket):
         request = ChatRequest(
             bot_id=call.bot_id, session_id=call.session_id, session_token=call.session_token, message=text
         )
-
-        def on_admitted(session_id: str, seen: int, own_turn: int) -> None:
-            (self.following.get(session_id) or self.follow(session_id, visitor, seen)).own_turn = own_turn
-
-        try:
-            reply = await turns.converse(request, visitor, self.post, on_admitted=on_admitted, voice=True)
-        finally:
-            for follower in self.following.values():
-                follower.own_turn = 0
+        reply = await self.take_and_post(request, visitor, voice=True)
         call.session_id = reply["sessionId"]
-        self.post(frames.closing(reply))
 
     def post(self, frame: JsonObject | bytes) -> None:
         """Every frame of the session passes here, those of timers and operators too."""

@@ -1,0 +1,35 @@
+"""What `serve` changes in Daphne, for work that it would do for nothing.
+
+Daphne has no settings for these, so requirements.txt holds it to one minor release.
+"""
+
+from typing import Any
+
+from autobahn.twisted import websocket as twisted_websocket
+from autobahn.websocket import protocol as websocket_protocol
+from daphne import http_protocol
+from django.conf import settings
+
+from chat.transports.gate import largest_request
+
+
+class Request(http_protocol.WebRequest):
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        # Twisted would parse every form and upload in memory, only for Django to parse it again.
+        super().__init__(*args, parsePOSTFormSubmission=False, **kwargs)
+        self.room = settings.LIMITS.document_bytes + 2 * largest_request()
+
+    def handleContentChunk(self, data: bytes) -> None:
+        """Daphne takes in a whole body before anyone sees it. Past every limit, the rest is dropped."""
+        if self.room > 0:
+            self.room -= len(data)
+            super().handleContentChunk(data)
+
+
+def apply() -> None:
+    http_protocol.WebRequest = Request
+    # Twisted formats an access log line for each request, which Daphne then throws away.
+    http_protocol.HTTPFactory.log = lambda *_: None
+    # Autobahn colours the arguments of its debug log for every frame, though that log is off.
+    for module in (twisted_websocket, websocket_protocol):
+        module.hltype = module.hlval = id
