@@ -86,6 +86,8 @@ class Reader(Job):
         return True
 
     async def read(self, document: Document) -> None:
+        if (base := document.base_id) is None:
+            raise leases.Lost
         content = await in_database(document.content)
         pages = await self.ask("formats.chunks", document.name, content, settings.LIMITS.document_bytes)
         del content
@@ -93,9 +95,7 @@ class Reader(Job):
             batch = pages[start : start + BATCH]
             terms = await self.ask("terms.packed_terms", [text for _, text in batch])
             chunks = [
-                Chunk(
-                    document=document, base=document.base_id, position=at, page=page, text=text, terms=packed
-                )
+                Chunk(document=document, base=base, position=at, page=page, text=text, terms=packed)
                 for at, ((page, text), packed) in enumerate(zip(batch, terms, strict=True), start)
             ]
             await in_database(store_chunks, document, chunks, len(pages))
@@ -185,7 +185,7 @@ def store_vectors(document: Document, chunks: Sequence[Chunk], model: str, found
     status = Status.READY if embedded == document.chunk_count else F("status")
     with transaction.atomic():
         # Writers to a base take turns, so its vectors appear in the order of their keys, as `matrix` needs.
-        KnowledgeBase.objects.filter(pk=document.base_id).update(updated_at=timezone.now())
+        KnowledgeBase.objects.filter(pk=chunks[0].base).update(updated_at=timezone.now())
         leases.update(document, embedded=embedded, embedded_with=model, status=status)
         vectors.save(chunks, model, found)
 

@@ -97,7 +97,7 @@ class Weights:
         self.values = rarity * [shares[term] for term in sorted(shares)]
         self.of = dict(zip(self.terms.tolist(), self.values.tolist(), strict=True))
 
-    def score(self, packed: Sequence[bytes]) -> tuple[np.ndarray, dict[int, np.ndarray]]:
+    def score(self, packed: Sequence[bytes | memoryview]) -> tuple[np.ndarray, dict[int, np.ndarray]]:
         """Each chunk's BM25 as a share of the most possible, and for each term which chunks hold it."""
         lengths = np.array([len(terms) // 4 for terms in packed])
         terms = np.frombuffer(b"".join(packed), np.uint32)
