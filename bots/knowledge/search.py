@@ -46,7 +46,7 @@ def _bases(slugs: list[str]) -> tuple[list[KnowledgeBase], bool]:
         hint = did_you_mean(slug, KnowledgeBase.objects.values_list("slug", flat=True))
         message = f'No knowledge base has the id "{slug}".{hint or " Add it under Knowledge bases."}'
         raise StepError("unknown_knowledge_base", message, permanent=True)
-    return bases, any(base.embedded for base in bases)
+    return [*bases], any(base.embedded for base in bases)
 
 
 class Interpreter:
