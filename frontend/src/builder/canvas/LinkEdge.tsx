@@ -34,10 +34,12 @@ function loopPath(
   target: Span,
   fromSide: boolean,
 ): [string, number, number] {
+  const offCentre = Math.round(from.x - (source[0] + source[1]) / 2);
+  const leansLeft = offCentre ? offCentre < 0 : source[0] < target[0];
   let x = Math.max(source[1], target[1]) + CLEARANCE;
   if (target[0] - source[1] > CLEARANCE) x = (target[0] + source[1]) / 2;
   else if (!fromSide && source[0] - target[1] > CLEARANCE) x = (source[0] + target[1]) / 2;
-  else if (!fromSide && from.x < (source[0] + source[1]) / 2) x = Math.min(source[0], target[0]) - CLEARANCE;
+  else if (!fromSide && leansLeft) x = Math.min(source[0], target[0]) - CLEARANCE;
   const [below, above] = [fromSide ? from.y : from.y + 18, to.y - 22];
   const corners = [
     { x, y: below },
@@ -51,6 +53,18 @@ function loopPath(
   ];
 }
 
+/** An error route drops below its node's row before it crosses, lest it seem to enter a neighbour. */
+function errorPath(from: Point, to: Point): [string, number, number] {
+  const x = to.x > from.x && to.x < from.x + 2 * CLEARANCE ? to.x : from.x + CLEARANCE;
+  const above = Math.max(from.y, to.y - 30);
+  const corners = [
+    { x, y: from.y },
+    { x, y: above },
+    { x: to.x, y: above },
+  ];
+  return [rounded([from, ...corners, to]), x, Math.min((from.y + above) / 2, from.y + 72)];
+}
+
 export const LinkEdge = memo(function LinkEdge(props: EdgeProps<CanvasEdge>) {
   const { id, data, selected, sourceX, sourceY, targetX, targetY } = props;
   const { getNode } = useReactFlow();
@@ -61,16 +75,15 @@ export const LinkEdge = memo(function LinkEdge(props: EdgeProps<CanvasEdge>) {
     const { position, width = 0 } = getNode(nodeId) ?? { position: { x: 0 } };
     return [position.x, position.x + width];
   };
+  const [from, to] = [
+    { x: sourceX, y: sourceY },
+    { x: targetX, y: targetY },
+  ];
+  const forward = () => (onError ? errorPath(from, to) : getBezierPath(props));
   const [path, x, y] =
     targetY < sourceY + 4
-      ? loopPath(
-          { x: sourceX, y: sourceY },
-          { x: targetX, y: targetY },
-          spanOf(props.source),
-          spanOf(props.target),
-          onError,
-        )
-      : getBezierPath(props);
+      ? loopPath(from, to, spanOf(props.source), spanOf(props.target), onError)
+      : forward();
   const kind = onError ? "on-error" : data?.link.offersTool ? "offers-tool" : "";
   const label = mark?.badge ?? { "on-error": "on error", "offers-tool": "may call", "": "" }[kind];
   const place = { transform: `translate(-50%, -50%) translate(${x}px, ${y}px)` };

@@ -10,7 +10,7 @@ type View = Pick<ReactFlowInstance, "getViewport" | "setViewport" | "screenToFlo
 
 export const MIN_ZOOM = 0.1;
 const READABLE_ZOOM = 0.5;
-const MARGIN = 56;
+const MARGIN = 68;
 let view: View | undefined;
 
 export function attach(instance: View): void {

@@ -21,6 +21,8 @@ export function pathOverlay(flow: Flow, steps: TracedStep[], current: string[]):
       badge: count > 1 ? `×${count}` : undefined,
     });
   }
+  for (const id of current)
+    if (nodes.get(id)?.tone !== "failed") nodes.set(id, { ...nodes.get(id), tone: "current" });
   // A step names one node that it came from, but every finished branch that leads to a join arrived there.
   for (const [source, exit] of exits) {
     for (const link of leaving.get(source) ?? []) {
@@ -28,7 +30,5 @@ export function pathOverlay(flow: Flow, steps: TracedStep[], current: string[]):
         edges.set(link.id, { tone: "visited" });
     }
   }
-  for (const id of current)
-    if (nodes.get(id)?.tone !== "failed") nodes.set(id, { ...nodes.get(id), tone: "current" });
   return { nodes, edges };
 }

@@ -47,7 +47,7 @@ export function BotSettings() {
   return (
     <section className="bot-settings form" aria-label="Bot settings">
       <div>
-        <h3>Bot settings</h3>
+        <h2>Bot settings</h2>
         <p className="hint">These have no versions: they apply as soon as you save.</p>
       </div>
       <Setting name="name" title="Name" control={Text} />

@@ -1,0 +1,39 @@
+"""Takes builder.png from the real builder: `python -m docs.images.make_builder_screenshot`."""
+
+from pathlib import Path
+
+from playwright.sync_api import sync_playwright
+
+from tests.support.server import Server
+from tests.support.services import program
+
+ANSWERS = ["Margherita", "Large", "2", "Delivery"]
+
+
+def main() -> None:
+    with Server("--demo") as server, sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=program("chromium"))
+        page = browser.new_page(
+            viewport={"width": 1440, "height": 860}, device_scale_factor=1.5, reduced_motion="reduce"
+        )
+        cookies = server.admin.cookies.items()
+        page.context.add_cookies([{"name": name, "value": text, "url": server.url} for name, text in cookies])
+        page.goto(f"{server.url}/admin/builder/?template=pizza")
+        page.get_by_role("button", name="Publish").click()
+        page.get_by_role("button", name="Keep editing").click()
+        page.get_by_role("button", name="Preview").click()
+        idle = page.locator('[role="log"][aria-busy="false"]')
+        for answer in ANSWERS:
+            idle.wait_for()
+            page.get_by_label("Message", exact=True).fill(answer)
+            page.keyboard.press("Enter")
+        idle.wait_for()
+        page.locator('[data-id="method"] .node-title').click()
+        page.mouse.wheel(0, 700)
+        page.mouse.move(0, 0)
+        page.wait_for_timeout(1000)
+        page.screenshot(path=Path(__file__).with_name("builder.png"))
+
+
+if __name__ == "__main__":
+    main()
