@@ -8,8 +8,9 @@ from flows.steps import catalog
 
 INTRODUCTION = """# Step reference
 
-Generated from the steps' declarations by `python -m flows.reference`. [Flows](flows.md) explains nodes, edges,
-placeholders and error routes. Every node may also have a `label`, and one with the exit `error` an `onError`."""
+Generated from the steps' declarations by `python -m flows.reference`. [Flows](flows.md) explains nodes,
+edges, placeholders and error routes. Every node may also have a `label`, and one with the exit `error`
+an `onError`."""
 
 _COMMON = ("label", "onError")
 

@@ -12,7 +12,7 @@ from django.utils import timezone
 from bots import background
 from bots.database import in_database
 from chat.models import InboxEntry, Session, SessionQuerySet
-from chat.runtime import news, sessions
+from chat.runtime import sessions
 from chat.runtime.running import under_way
 from flows.engine.state import Status
 
@@ -37,7 +37,6 @@ async def _erase(chosen: SessionQuerySet) -> int:
     erased = await in_database(delete)
     for session_id in erased:
         sessions.cache.take(session_id)
-        news.forget(session_id)
         if turn := under_way.get(session_id):
             turn.cancel()
     return len(erased)

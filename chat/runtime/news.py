@@ -8,6 +8,7 @@ import asyncio
 import logging
 import secrets
 from collections.abc import Callable
+from contextlib import suppress
 from datetime import timedelta
 from typing import NamedTuple
 
@@ -18,7 +19,7 @@ from django.utils import timezone
 
 from bots import background
 from bots.database import in_database
-from chat.models import Session, Turn, read_event, read_messages, read_summary
+from chat.models import Session, Turn, read_event, read_messages, read_state, read_summary
 from chat.runtime import frames, tasks
 from chat.runtime.sessions import LiveSession
 from flows.engine.record import Message, TurnRecord
@@ -50,31 +51,38 @@ class Follower:
     """One socket's place in one session."""
 
     def __init__(
-        self, session_id: str, send: Callable[[JsonObject], None], signed_in: bool, seen: int
+        self, session: LiveSession, send: Callable[[JsonObject], None], signed_in: bool, seen: int
     ) -> None:
-        self.session_id = session_id
+        self.session_id = session.id
+        # Once it is erased, its id may be given to a new session, which is none of this socket's business.
+        self.seed = session.state.seed
         self.send = send
         self.signed_in = signed_in
         # The last number that it has had, and the last turn that it has seen closed.
         self.seen = seen
         self.closed = seen
         self.revision: int | None = None
-        # Its own socket began this turn, and gets the frames first hand.
-        self.own_turn = 0
+        # When its own socket began the turn whose frames it gets first hand. The turn's number would not
+        # tell it apart: another server may have used that already.
+        self.own_turn = 0.0
+        # Until its first turn is stored, its place may come from a stale copy of the session.
+        self.is_tentative = False
         # While it is reading the database, news only tells it to read again.
         self.reading = 0
         self.is_behind = False
 
     def pass_on(self, update: Update, *, closing: bool = True) -> None:
         record = update.record
-        silently = record.seq == self.own_turn
+        silently = record.at == self.own_turn
         for message in update.messages:
             if message.seq > self.seen and not silently:
                 self.send(frames.message_frame(self.session_id, message, update.message_id))
         self.seen = max(self.seen, update.last_seq)
         if update.is_finished and record.seq > self.closed:
             self.closed = record.seq
-            if closing and not silently:
+            if silently:
+                self.own_turn = 0
+            elif closing:
                 self.send(
                     frames.closing(frames.reply(self.session_id, record, update.message_id, self.signed_in))
                 )
@@ -98,26 +106,23 @@ def unfollow(follower: Follower) -> None:
         _followers[follower.session_id] = others
 
 
-def forget(session_id: str) -> None:
-    """Its id may be given to a new session, which is none of its followers' business."""
-    _followers.pop(session_id, None)
-
-
 def announce(session: LiveSession, update: Update) -> None:
     """Passes on a commit of this process."""
     for follower in _followers.get(session.id, ()):
-        if follower.reading:
+        if follower.seed != session.state.seed:
+            unfollow(follower)
+        elif follower.reading:
             follower.is_behind = True
         else:
             follower.pass_on(update)
-            follower.revision = session.revision
+            follower.revision, follower.is_tentative = session.revision, False
     tell_others("changed", session.id)
 
 
 async def level(session: LiveSession) -> None:
     """Before a turn: brings the session's followers up to what other processes have done."""
     for follower in _followers.get(session.id, ()):
-        if follower.seen < session.state.seq:
+        if follower.revision != session.revision:
             await catch_up(follower)
 
 
@@ -126,12 +131,14 @@ async def catch_up(follower: Follower, *, closing: bool = True) -> Status:
 
     Without `closing`, the turns that had finished get no `turn` frame.
     """
-    follower.reading += 1
     status = Status.READY
+    if follower.is_tentative:
+        return status
+    follower.reading += 1
     try:
         while follower in _followers.get(follower.session_id, ()):
             follower.is_behind = False
-            updates = await in_database(read_updates, follower.session_id, follower.seen)
+            updates = await in_database(_read_missed, follower)
             for update in updates:
                 follower.pass_on(update, closing=closing)
                 status = update.record.summary.status
@@ -140,6 +147,13 @@ async def catch_up(follower: Follower, *, closing: bool = True) -> Status:
     finally:
         follower.reading -= 1
     return status
+
+
+def _read_missed(follower: Follower) -> list[Update]:
+    updates = read_updates(follower.session_id, follower.seen)
+    # Asked second: if the session is still the same one, the turns were its own.
+    state = Session.objects.filter(pk=follower.session_id).values_list("state", flat=True).first()
+    return updates if state and read_state(state).seed == follower.seed else []
 
 
 def read_updates(session_id: str, after: int) -> list[Update]:
@@ -184,7 +198,16 @@ async def listen_to_others() -> None:
                 cancel(session_id)
         for session_id in set(message.get("changed", ())):
             for follower in _followers.get(session_id, ()):
-                tasks.spawn(catch_up(follower))
+                tasks.spawn(_hear_of_change(follower))
+
+
+async def _hear_of_change(follower: Follower) -> None:
+    if follower.reading:
+        follower.is_behind = True
+        return
+    # The sweep will try again.
+    with suppress(Error):
+        await catch_up(follower)
 
 
 @background.job
@@ -199,7 +222,7 @@ async def sweep_for_lost_news() -> None:
         try:
             for session_id, revision in await in_database(list, changed) if _followers else ():
                 for follower in _followers.get(session_id, ()):
-                    if follower.revision != revision:
+                    if follower.revision != revision and not follower.reading:
                         await catch_up(follower)
                         follower.revision = revision
             since = began

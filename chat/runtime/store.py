@@ -113,7 +113,7 @@ def _write_apart(commits: list[Commit], reconnected: bool = False) -> list[Inter
     """Writes the commits together or, if one of them is bad, in halves until that one is alone."""
     try:
         won = _write(commits)
-        return [None if commit.session_id in won else Conflict() for commit in commits]
+        return [None if commit.revision in won else Conflict() for commit in commits]
     except Exception as error:
         if isinstance(error, Error) and not isinstance(error, IntegrityError | DataError):
             connection = connections["default"]
@@ -131,7 +131,7 @@ def _write_apart(commits: list[Commit], reconnected: bool = False) -> list[Inter
         return [Unavailable(str(error))]
 
 
-def _write(commits: list[Commit]) -> set[str]:
+def _write(commits: list[Commit]) -> set[int]:
     connection = connections["default"]
     now = connection.ops.adapt_datetimefield_value(timezone.now())
     new = [(c.session_id, c.revision, *c.session, *c.origin, now, now) for c in commits if c.expected is None]
@@ -151,7 +151,7 @@ def _write(commits: list[Commit]) -> set[str]:
                 Variable.objects.filter(session_id=commit.session_id, name__in=removed).delete()
             if commit.also:
                 commit.also()
-    return {commit.session_id for commit in commits}
+    return {commit.revision for commit in commits}
 
 
 def _winners(commits: list[Commit]) -> list[Commit]:

@@ -61,9 +61,13 @@ async def renew_leases() -> None:
         await asyncio.sleep(LEASE_SECONDS / 5)
         now = time.time()
         lapsing = now + LEASE_SECONDS * 0.9
-        ids = [
-            key for key, turn in under_way.items() if turn.is_stored and (turn.session.wake_at or 0) < lapsing
-        ]
-        if ids:
-            running = Session.objects.filter(pk__in=ids, status=Status.RUNNING)
-            await in_database(running.update, wake_at=now + LEASE_SECONDS)
+        held = {
+            key: turn
+            for key, turn in under_way.items()
+            if turn.is_stored and (turn.session.wake_at or 0) < lapsing
+        }
+        running = Session.objects.filter(pk__in=held, status=Status.RUNNING)
+        if held and await in_database(running.update, wake_at=now + LEASE_SECONDS) < len(held):
+            # The others have just finished here, or were cancelled, finished or erased on another server.
+            for key in held.keys() - await in_database(set, running.values_list("pk", flat=True)):
+                held[key].cancel()

@@ -3,6 +3,7 @@
 import asyncio
 import time
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from datetime import UTC
 from typing import TypeAlias, TypeVar
 from zoneinfo import ZoneInfo
@@ -28,11 +29,12 @@ from flows.engine.values import JsonObject
 
 T = TypeVar("T")
 
-# Called when a caller has been let into a session: with its id, its last number, and that of their turn.
-OnAdmitted: TypeAlias = Callable[[str, int, int], None]
+# Called when a caller has been let into a session: with its last number, and their turn if it is new.
+OnAdmitted: TypeAlias = Callable[[LiveSession, int, TurnRecord | None], None]
 
 POLL_SECONDS = 0.05
 MOST_CONFLICTS = 100
+CANCEL_PATIENCE_SECONDS = 1
 _REJECTION_STATUS = {"invalid_request": 400, "too_large": 413}
 
 
@@ -62,7 +64,7 @@ async def converse(
             # A cached session skips this: its commit fails on a repeated id, and the next attempt is fresh.
             if is_fresh and (earlier := await _earlier_turn(session, request)):
                 if on_admitted:
-                    on_admitted(session_id, session.state.seq, 0)
+                    on_admitted(session, session.state.seq, None)
                 return _repeat(session, earlier, request, listener, signed_in)
             await news.level(session)
 
@@ -71,7 +73,7 @@ async def converse(
             raise Refusal(404, "unknown_bot", "This session's bot has been deleted.")
         record = _record(session, await _event(request, session, bot, visitor, voice))
         if on_admitted:
-            on_admitted(session_id, record.seq - 1, record.seq)
+            on_admitted(session, record.seq - 1, record)
         tracing = request.trace or isinstance(request, PreviewRequest)
         turn = RunningTurn(
             session,
@@ -114,6 +116,27 @@ def cancel(session_id: str) -> None:
         _cancel_here(session_id)
     else:
         news.tell_others("cancel", session_id)
+        tasks.spawn(_cancel_if_unheard(session_id))
+
+
+async def _cancel_if_unheard(session_id: str) -> None:
+    """Takes the turn over in order to abort it, since its server may be dead, or Redis away."""
+    with suppress(Refusal, store.Unavailable, Error):
+        row = await _last_turn(session_id)
+        if row is None or row.status != Status.RUNNING:
+            return
+        await lanes.enter(session_id)
+        try:
+            await asyncio.sleep(CANCEL_PATIENCE_SECONDS)
+            for _ in range(MOST_CONFLICTS):
+                sessions.cache.take(session_id)
+                session, latest = await read(sessions.load, session_id), await _last_turn(session_id)
+                if not (session and latest and latest.pk == row.pk and latest.status == Status.RUNNING):
+                    return
+                with suppress(store.Conflict):
+                    await _recover(session, cancelled=True)
+        finally:
+            lanes.leave(session_id)
 
 
 def _cancel_here(session_id: str) -> None:
@@ -184,8 +207,12 @@ async def _at_rest(session_id: str) -> LiveSession | None:
     return session
 
 
-async def _recover(session: LiveSession) -> None:
-    row = await read(Turn.objects.filter(session_id=session.id).order_by("-seq").first)
+async def _last_turn(session_id: str) -> Turn | None:
+    return await read(Turn.objects.filter(session_id=session_id).order_by("-seq").first)
+
+
+async def _recover(session: LiveSession, *, cancelled: bool = False) -> None:
+    row = await _last_turn(session.id)
     if row is None:
         raise store.Conflict
     record = row.record()
@@ -193,6 +220,7 @@ async def _recover(session: LiveSession) -> None:
     turn = RunningTurn(
         session, bot or _departed(session), record, message_id=row.message_id, anonymous=not session.private
     )
+    turn.turn.cancelled = cancelled
     await news.level(session)
     await turn.run(delivery.recover)
     metrics.recoveries.inc()

@@ -6,7 +6,9 @@ from bots import background
 from bots.refusals import Refusal
 from chat.runtime import access, frames, metrics, news, tasks, turns
 from chat.runtime.requests import ChatRequest, SessionRequest, Visitor, parse
+from chat.runtime.sessions import LiveSession
 from chat.transports.consumers import SocketConsumer, as_refusal
+from flows.engine.record import TurnRecord
 from flows.engine.state import Status
 from flows.engine.values import JsonObject
 
@@ -85,16 +87,21 @@ class ChatSocket(SocketConsumer):
         """Runs a turn, sends its frames, and follows its session from then on."""
         follower: news.Follower | None = None
 
-        def on_admitted(session_id: str, seen: int, own_turn: int) -> None:
+        def on_admitted(session: LiveSession, seen: int, record: TurnRecord | None) -> None:
             nonlocal follower
-            follower = self.following.get(session_id) or self.follow(session_id, visitor, seen)
-            follower.own_turn = own_turn
+            follower = self.following.get(session.id)
+            if follower is None or follower.is_tentative or follower.seed != session.state.seed:
+                follower = self.follow(session, visitor, seen)
+                follower.is_tentative = record is not None
+            follower.own_turn = record.at if record else 0
 
         try:
             reply = await turns.converse(request, visitor, self.post, on_admitted=on_admitted, voice=voice)
         except Exception:
-            # The turn's number is free again, or the turn will be finished by whoever recovers it.
-            if follower:
+            if follower and follower.is_tentative:
+                self.unfollow(follower.session_id)
+            elif follower:
+                # If any of the turn was stored, it will be finished by whoever recovers it.
                 follower.own_turn = 0
             raise
         self.post(frames.closing(reply))
@@ -105,11 +112,10 @@ class ChatSocket(SocketConsumer):
     async def resume(self, request: SessionRequest, visitor: Visitor) -> None:
         session = await turns.admit(request.session_id, visitor, request.session_token)
         earlier = self.following.get(session.id)
-        self.unfollow(session.id)
-        follower = self.follow(session.id, visitor, min(request.after, session.state.seq))
+        follower = self.follow(session, visitor, min(request.after, session.state.seq))
         # It may have all the messages of a turn that has yet to be closed.
         follower.closed = 0
-        if earlier and earlier.own_turn > earlier.closed:
+        if earlier:
             follower.own_turn = earlier.own_turn
         status = await news.catch_up(follower, closing=False)
         self.post({"type": "resumed", "sessionId": session.id, "status": status})
@@ -119,12 +125,13 @@ class ChatSocket(SocketConsumer):
         await turns.admit(request.session_id, visitor, request.session_token)
         turns.cancel(request.session_id)
 
-    def follow(self, session_id: str, visitor: Visitor, seen: int) -> news.Follower:
-        follower = news.Follower(session_id, self.post, visitor.caller is not None, seen)
+    def follow(self, session: LiveSession, visitor: Visitor, seen: int) -> news.Follower:
+        self.unfollow(session.id)
+        follower = news.Follower(session, self.post, visitor.caller is not None, seen)
         if self.is_open:
             if len(self.following) >= MOST_FOLLOWED:
                 self.unfollow(next(iter(self.following)))
-            self.following[session_id] = follower
+            self.following[session.id] = follower
             news.follow(follower)
         return follower
 

@@ -72,7 +72,9 @@ async def recover(turn: Turn) -> None:
     """Carries on with a turn whose process died, from its last commit."""
     await turn.load_run()
     turn.run.recoveries += 1
-    if turn.run.recoveries > MOST_RECOVERIES:
+    if turn.cancelled:
+        _abort(turn, _cancellation())
+    elif turn.run.recoveries > MOST_RECOVERIES:
         _abort(turn, Failure("interrupted", "The server stopped again and again during this turn."))
     else:
         # The attempt counts even if it is what kills the process.
@@ -282,8 +284,12 @@ async def _drive(turn: Turn) -> None:
         if not turn.cancelled or task is None:
             raise
         task.uncancel()
-        failure = Failure("cancelled", "The turn was cancelled.")
+        failure = _cancellation()
     _abort(turn, failure)
+
+
+def _cancellation() -> Failure:
+    return Failure("cancelled", "The turn was cancelled.")
 
 
 async def _conclude(turn: Turn) -> bool:
