@@ -18,6 +18,8 @@ _URL = re.compile(r"(https?://)(?:([^/?#]*)@)?([^/?#\s{}@]+)(/[^?#]*)?(?:\?([^#]
 # Whoever knows one of these addresses may post to it, so the address is the credential.
 _HOOK = re.compile(r"hook|telegram|pabbly|/macros/", re.IGNORECASE)
 _STRING_OR_PLACEHOLDER = re.compile(r'"(?:[^"\\]|\\.)*+"?|(\{\{[^{}]+\}\})', re.DOTALL)
+# A name and its value in a form, in XML, or in JSON that does not parse.
+_FIELD_IN_TEXT = re.compile(r"""(?<![\w/-])(?P<key>[\w-]{1,60})(?:="?|>|": ?")(?P<value>[^\s"&<>{}]+)""")
 _SIMPLE_PATH = re.compile(r"data(?:\.(?!length\b)[\w-]+|\[\d+\])*")
 # Typebot reads an answer whatever its status, and flows branch on `statusCode`.
 _USUAL_FAILURES = [400, 401, 402, 403, 404, 405, 409, 410, 422, 429, 500, 502, 503, 504]
@@ -111,7 +113,7 @@ class _Request:
             self.pen.approximated("the body holds every variable, without answers that were kept in none.")
             sent = [key for key in variables.titles if key not in variables.secrets]
             return {variables.titles[key]: f"{{{{{variables.names[key]}}}}}" for key in sent}
-        if any("x-www-form-urlencoded" in value for _, value in self._rows("headers")) and text[:1] != "{":
+        if self._is_form() and not text.startswith("{"):
             return self._filled("", dict(parse_qsl(text, keep_blank_values=True)))
         # Quoted, a placeholder that stood bare is valid JSON, and still keeps its value's type.
         quoted = _STRING_OR_PLACEHOLDER.sub(lambda match: f'"{match[1]}"' if match[1] else match[0], text)
@@ -125,7 +127,21 @@ class _Request:
             self.pen.approximated(
                 "its body is not JSON, and is sent as text, with values filled in unescaped."
             )
-        return self._text(text) or None
+        return self._text_with_fields(text) or None
+
+    def _is_form(self) -> bool:
+        return any("x-www-form-urlencoded" in value for _, value in self._rows("headers"))
+
+    def _text_with_fields(self, text: str) -> str:
+        pieces, done = [], 0
+        for field in _FIELD_IN_TEXT.finditer(text):
+            if credentials.names_credential(field["key"]):
+                pieces += [
+                    self._text(text[done : field.start("value")]),
+                    self._field(field["key"], field["value"]),
+                ]
+                done = field.end()
+        return "".join([*pieces, self._text(text[done:])])
 
     def _filled(self, key: str, value: Json) -> Json:
         if isinstance(value, dict):

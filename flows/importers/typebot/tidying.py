@@ -8,6 +8,7 @@ from flows.engine.outcomes import NORMAL
 from flows.engine.reach import components
 from flows.engine.values import Json
 from flows.importers.typebot import credentials
+from flows.importers.typebot.bubbles import MEDIA
 from flows.importers.typebot.drawing import Drawing, Exit, Node
 
 
@@ -37,24 +38,33 @@ def _word_questions(drawing: Drawing) -> None:
     for node in [node for node in drawing.nodes.values() if node.type == "userInput"]:
         entry = node if node.pen in asked else node.pen.entry or node
         asked.add(node.pen)
-        before = [exit.node for exit in arrivals[entry]]
         silent = [exit for exit in arrivals[entry] if exit.node.type != "message"]
-        words = node.prompt
-        if len(before) == 1 and not silent:
-            words = drawing.nodes.pop(before[0].id).data["messageContent"]
-            for source, name in arrivals[before[0]]:
-                source.exits[name] = entry
-        elif entry is node and len(silent) < len(before) and not node.details:
+        follows_a_message = entry is node and len(silent) < len(arrivals[node])
+        words = _take_words_before(drawing, entry, arrivals)
+        if not words and follows_a_message and not node.details:
             # Without a question, the node takes whichever message led to it as one.
             if silent:
                 prompt = drawing.add(
-                    node.pen, "message", {"label": node.data["label"], "messageContent": words}
+                    node.pen, "message", {"label": node.data["label"], "messageContent": node.prompt}
                 )
                 prompt.exits[NORMAL] = node
                 for source, name in silent:
                     source.exits[name] = prompt
             continue
-        node.data = {"label": "", "question": f"{words}\n\n{node.details}".strip()} | node.data
+        node.data = {"label": "", "question": f"{words or node.prompt}\n\n{node.details}".strip()} | node.data
+
+
+def _take_words_before(drawing: Drawing, entry: Node, arrivals: dict[Node, list[Exit]]) -> str:
+    """Removes the one message that leads to `entry`. If that is only a link, the one before it too."""
+    taken: list[str] = []
+    while len(arrivals[entry]) == 1 and (message := arrivals[entry][0].node).type == "message":
+        taken.insert(0, drawing.nodes.pop(message.id).data["messageContent"])
+        arrivals[entry] = arrivals.pop(message, [])
+        for source, name in arrivals[entry]:
+            source.exits[name] = entry
+        if message.pen.block.type not in MEDIA:
+            break
+    return "\n\n".join(taken)
 
 
 def _remove_credentials(drawing: Drawing) -> None:
