@@ -11,7 +11,6 @@ from bots.models import Bot
 from flows.engine.bot import BotSettings
 from flows.engine.graph import Graph
 from flows.engine.ports import PROMPT_VERSION
-from flows.engine.record import TurnRecord, Visit
 from flows.engine.values import JsonObject
 from flows.steps import PROMPT_GRAPH, compile_flow
 
@@ -44,15 +43,13 @@ class Cast:
                 cast.drafts[-version] = compile_flow(flow)
         return cast
 
-    def own_visits(self, record: TurnRecord) -> list[Visit]:
-        """Those to the nodes of the bot under test: not of its sub-flows, or of a bot it transferred to."""
-        own = self.bot.version
-        return [v for v in record.visits if (record.version if v.version is None else v.version) == own]
-
     async def graph(self, version: int) -> Graph:
         if version == PROMPT_VERSION:
             return PROMPT_GRAPH
         return self.drafts[version] if version < 0 else await directory.graph(version)
+
+    async def own_graph(self) -> Graph:
+        return await self.graph(self.bot.version or PROMPT_VERSION)
 
 
 def stored_bots() -> list[BotSettings]:

@@ -6,6 +6,7 @@ from operator import attrgetter
 
 from msgspec import UNSET
 
+from chat.testing.cast import Cast
 from chat.testing.expectations import quote
 from chat.testing.rerun import Rerun, Take
 from chat.testing.watched import Scene
@@ -25,10 +26,11 @@ def difference(before: Take, after: Take) -> str | None:
             request = dropped.recording.request
             return f"It no longer calls {request.get('name') or request.get('url') or request['kind']}."
         return "It makes a call that the live version does not."
-    old, new = _ending(before.scene), _ending(after.scene)
-    for what in old:
-        if old[what] != new[what]:
-            return f"The {what} is {quote(new[what])}, not {quote(old[what])}."
+    if [r.summary for r in before.scene.records] != [r.summary for r in after.scene.records]:
+        old, new = _ending(before.scene), _ending(after.scene)
+        for what in old:
+            if old[what] != new[what]:
+                return f"The {what} is {quote(new[what])}, not {quote(old[what])}."
     written = _writes(after.scene)
     for name, values in _writes(before.scene).items():
         if name not in written:
@@ -74,16 +76,16 @@ def _writes(scene: Scene) -> dict[str, list[Json]]:
     return values
 
 
-def culprit(live: Rerun, draft: Rerun, number: int, live_graph: Graph) -> str | None:
+def culprit(before: Scene, live: Cast, live_graph: Graph, draft: Rerun, number: int) -> str | None:
     """The node of the draft at which a turn first goes otherwise."""
-    before, after = live.takes[number].scene, draft.takes[number].scene
+    after = draft.takes[number].scene
     old, new = next(
         ((a, b) for a, b in zip_longest(before.replies, after.replies) if not (a and b and _is_alike(a, b))),
         (None, None),
     )
     speakers = (old and before.speakers.get(old.text), new and after.speakers.get(new.text))
     last = draft.last_own_node(up_to=draft.scenes[number - 1]) if number else None
-    for was, now in zip_longest(live.own_visits(before), draft.own_visits(after)):
+    for was, now in zip_longest(before.visits_of(live), after.visits_of(draft.cast)):
         if was is None or now is None or was.node != now.node:
             if now and now.node not in live_graph.nodes:
                 return now.node
@@ -94,6 +96,14 @@ def culprit(live: Rerun, draft: Rerun, number: int, live_graph: Graph) -> str | 
             return now.node
         last = now.node
     return last
+
+
+def is_edited(node_id: str, live: Graph, draft: Graph) -> bool:
+    def content(graph: Graph) -> object:
+        node = graph.nodes.get(node_id)
+        return node and (node.data, {name: [t.id for t in targets] for name, targets in node.routes.items()})
+
+    return content(live) != content(draft)
 
 
 def _is_alike(one: Message, other: Message) -> bool:

@@ -50,7 +50,7 @@ def variables_of(session: WatchedSession) -> JsonObject:
 
 def path_of(session: WatchedSession, scene: Scene) -> list[str]:
     """A step that waited and went on counts once."""
-    visits = session.own_visits(scene)
+    visits = scene.visits_of(session.cast)
     return [v.node for n, v in enumerate(visits) if not (n and v.resumed and visits[n - 1].node == v.node)]
 
 
@@ -76,7 +76,7 @@ def mismatches(turn: ScriptedTurn, session: WatchedSession, scene: Scene) -> Ite
         actual = variables[name] if name in variables else dig(variables, tuple(name.split(".")))
         if not matches(expected, actual):
             writers = (
-                v.node for v in session.own_visits(scene)[::-1] if name.split(".")[0] in (v.wrote or ())
+                v.node for v in scene.visits_of(session.cast)[::-1] if name.split(".")[0] in (v.wrote or ())
             )
             yield _differs(f'the variable "{name}"', next(writers, last), expected, actual)
     output = scene.records[-1].summary.output if scene.records else UNSET
@@ -102,7 +102,7 @@ def _path(expected: list[str], actual: list[str], last: str | None) -> Iterator[
 
 
 def _replies(turn: ScriptedTurn, session: WatchedSession, scene: Scene) -> Iterator[Mismatch]:
-    texts, last, own = scene.texts, session.last_own_node(), session.own_visits(scene)
+    texts, last, own = scene.texts, session.last_own_node(), scene.visits_of(session.cast)
 
     def speaker(text: str) -> str | None:
         return next((visit.node for visit in own if visit is scene.speakers.get(text)), last)

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 from bots.models import Bot
 from chat.testing import recordings
 from chat.testing.cast import Cast, stored_bots
-from chat.testing.differences import culprit, difference, spoken_difference
+from chat.testing.differences import culprit, difference, is_edited, spoken_difference
 from chat.testing.recordings import Conversation
 from chat.testing.rerun import Rerun, Take
 from chat.testing.watched import Scene
@@ -39,17 +39,25 @@ class Comparison:
 
     def __init__(self, conversation: Conversation, live: Cast, draft: Cast) -> None:
         self.conversation = conversation
-        self.casts = live, draft
+        self.live, self.draft = self._rerun(live), self._rerun(draft)
 
     async def judge(self) -> Finding:
-        live, draft = self.casts
-        self.draft = self._rerun(draft)
         for number, record in enumerate(self.conversation.turns):
-            take = await self.draft.take(number)
-            if take is None or difference(Take(Scene([record])), take):
-                self.live = self._rerun(live)
-                return await self._against_live()
+            recorded, take = Take(Scene([record])), await self.draft.take(number)
+            assert take is not None, "A stale take is a difference."
+            if difference(recorded, take):
+                return await self._plain_edit(recorded, take, number) or await self._against_live()
         return Finding("same")
+
+    async def _plain_edit(self, recorded: Take, take: Take, number: int) -> Finding | None:
+        """Spares the second run where the live version spoke, and an edited node now says otherwise."""
+        live, draft = self.live.cast, self.draft.cast
+        versions = {turn.version for turn in self.conversation.turns[: number + 1]}
+        if versions == {live.bot.version} and (reason := spoken_difference(recorded, take)):
+            node_id = await self._culprit(recorded, number)
+            if node_id and is_edited(node_id, await live.own_graph(), await draft.own_graph()):
+                return Finding("different", node_id, reason, number)
+        return None
 
     async def _against_live(self) -> Finding:
         for number in range(len(self.conversation.turns)):
@@ -59,9 +67,11 @@ class Comparison:
             if reason := difference(before, after):
                 if after.stale and not spoken_difference(before, after):
                     return Finding("stale", after.stale.node_id, reason, number)
-                graph = await self.live.graph(self.live.cast.bot.version or 0)
-                return Finding("different", culprit(self.live, self.draft, number, graph), reason, number)
+                return Finding("different", await self._culprit(before, number), reason, number)
         return Finding("same")
+
+    async def _culprit(self, before: Take, number: int) -> str | None:
+        return culprit(before.scene, self.live.cast, await self.live.cast.own_graph(), self.draft, number)
 
     def _rerun(self, cast: Cast) -> Rerun:
         bots = (cast.bot, *cast.others.values())

@@ -93,7 +93,7 @@ def run(cast: Cast, tests: list[FlowTest]) -> Report:
     for test in tests:
         session = Playthrough(cast, test)
         results.append(asyncio.run(_play(session, test, min(SECONDS_FOR_ONE, deadline - time.monotonic()))))
-        taken |= {(v.node, _exit_taken(v)) for scene in session.scenes for v in session.own_visits(scene)}
+        taken |= {(v.node, _exit_taken(v)) for scene in session.scenes for v in scene.visits_of(session.cast)}
     passed = sum(result.passed for result in results)
     graph = cast.drafts.get(cast.bot.version or 0) or Graph()
     return Report(passed, len(results) - passed, results, _coverage(graph, taken))

@@ -33,6 +33,15 @@ class Scene:
     def texts(self) -> list[str]:
         return [message.text for message in self.replies]
 
+    def visits_of(self, cast: Cast) -> list[Visit]:
+        """Those to the bot under test: not to its sub-flows, or to a bot that it transferred to."""
+        return [
+            visit
+            for record in self.records
+            for visit in record.visits
+            if (record.version if visit.version is None else visit.version) == cast.bot.version
+        ]
+
 
 class _Visits(list[Visit]):
     """The engine keeps no note of who said what, but it adds each visit as its step ends."""
@@ -93,14 +102,11 @@ class WatchedSession(OfflineSession):
     def next_due(self) -> float | None:
         return min((wait.due for _, wait in self.state.waiting() if wait.due), default=None)
 
-    def own_visits(self, scene: Scene) -> list[Visit]:
-        return [visit for record in scene.records for visit in self.cast.own_visits(record)]
-
     def last_own_node(self, up_to: Scene | None = None) -> str | None:
         """Where the bot under test last was."""
         node = None
         for scene in self.scenes:
-            node = visits[-1].node if (visits := self.own_visits(scene)) else node
+            node = visits[-1].node if (visits := scene.visits_of(self.cast)) else node
             if scene is up_to:
                 break
         return node

@@ -48,6 +48,12 @@ def test_the_research_team_works_from_its_notes(demo, model):
     assert last_words(demo, "research-team", "How many cargo bikes were stolen?") == "Three were stolen."
     assert "all from Riverside" in str(model.requests[1])
 
+    assert demo.create("/api/bots/research-team/replay")["same"] == 1
+    (session,) = data_of(demo.editor.get("/api/sessions", params={"botId": "research-team"}))
+    test = demo.create("/api/flow-tests/from-session", sessionId=session["sessionId"])
+    assert demo.create("/api/flow-tests/run", bot={"id": "research-team", "tests": [test]})["passed"] == 1
+    assert len(model.requests) == 3
+
 
 def test_a_restart_keeps_edits_and_brings_nothing_back(demo):
     demo.editor.put("/api/bots/pizza", json={"name": "Luigi's"})
