@@ -6,7 +6,7 @@ WORKERS ?= 2
 PYTHON ?= $(shell for python in python3 python3.13 python3.12 python3.11 python3.14 python; do \
 	$$python -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && echo $$python && break; done)
 
-.PHONY: run setup test test-postgres lint frontend
+.PHONY: run setup test test-postgres lint bench frontend
 
 run: setup
 	$(BIN)/python manage.py serve --demo $(ARGS)
@@ -25,6 +25,9 @@ lint: .venv/.installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+bench: .venv/bench/.installed
+	@.venv/bench/bin/python -m benchmarks $(ARGS)
+
 # The only target that needs Node. Commit what it writes to static/.
 frontend: frontend/node_modules/.package-lock.json
 	cd frontend && npm run lint && npm run typecheck && npm run build
@@ -41,6 +44,12 @@ $(BIN)/pip:
 
 .venv/.installed-dev: requirements-dev.txt .venv/.installed
 	$(PIP) install --quiet --requirement requirements-dev.txt
+	@touch $@
+
+# An environment of its own, so that LangGraph's dependencies stay out of the one that is tested.
+.venv/bench/.installed: pyproject.toml requirements.txt benchmarks/requirements.txt | $(BIN)/pip
+	$(BIN)/python -m venv .venv/bench
+	$(PIP) --python .venv/bench install --quiet --editable ".[postgres,uvicorn]" --requirement benchmarks/requirements.txt
 	@touch $@
 
 frontend/node_modules/.package-lock.json: frontend/package-lock.json

@@ -1,0 +1,1 @@
+"""Each case is an async generator of rows."""
