@@ -14,6 +14,8 @@ django_application = get_asgi_application()
 from chat.transports import health, http, pages, socket  # noqa: E402
 from chat.transports.consumers import Receive, Send  # noqa: E402
 from chat.transports.gate import Scope  # noqa: E402
+from chat.transports.mcp.consumer import McpConsumer  # noqa: E402
+from chat.transports.openai import consumers as openai  # noqa: E402
 from chat.transports.voice.socket import VoiceSocket  # noqa: E402
 from litebot import lifecycle  # noqa: E402
 
@@ -22,6 +24,10 @@ HTTP_ROUTES = {
     "/api/chat/preview": http.PreviewConsumer.as_asgi(),
     "/healthz": health.HealthConsumer.as_asgi(),
     "/metrics": health.MetricsConsumer.as_asgi(),
+    "/mcp": McpConsumer.as_asgi(),
+    "/mcp/": McpConsumer.as_asgi(),
+    "/v1/chat/completions": openai.CompletionsConsumer.as_asgi(),
+    "/v1/models": openai.ModelsConsumer.as_asgi(),
 }
 SOCKET_ROUTES = {
     "/chat": socket.ChatSocket.as_asgi(),
@@ -30,6 +36,7 @@ SOCKET_ROUTES = {
 TRANSCRIPT = re.compile(r"/api/chat/(?P<sessionId>[^/]+)/messages")
 transcript = http.TranscriptConsumer.as_asgi()
 describe_bot = pages.BotConsumer.as_asgi()
+not_in_v1 = openai.UnknownRouteConsumer.as_asgi()
 
 
 async def application(scope: Scope, receive: Receive, send: Send) -> None:
@@ -41,6 +48,10 @@ async def application(scope: Scope, receive: Receive, send: Send) -> None:
         await route(scope, receive, send)
     elif scope["path"].rpartition("/")[0] == "/api/chat/bots":
         await describe_bot(scope, receive, send)
+    elif scope["path"].startswith("/v1/models/"):
+        await HTTP_ROUTES["/v1/models"](scope, receive, send)
+    elif scope["path"].startswith("/v1/"):
+        await not_in_v1(scope, receive, send)
     elif found := TRANSCRIPT.fullmatch(scope["path"]):
         await transcript(scope | {"url_route": {"kwargs": found.groupdict()}}, receive, send)
     else:

@@ -10,11 +10,11 @@ from flows.engine.state import OpenWait, State, WaitKind
 from flows.engine.turn import Turn
 
 Kind, Status = InboxEntry.Kind, InboxEntry.Status
+_LISTED = (WaitKind.APPROVAL, WaitKind.HANDOFF)
 
 
 def _open_waits(state: State) -> dict[int, tuple[str, OpenWait]]:
-    listed = (WaitKind.APPROVAL, WaitKind.HANDOFF)
-    return {wait.id: (branch.node, wait) for branch, wait in state.waiting() if wait.kind in listed}
+    return {wait.id: (branch.node, wait) for branch, wait in state.waiting() if wait.kind in _LISTED}
 
 
 def _storable(text: str) -> str:

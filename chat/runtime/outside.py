@@ -41,8 +41,13 @@ MOST_HISTORY = 100
 
 async def read(function: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
     """A query that a turn cannot do without."""
+    return await _needing_database(in_database(function, *args, **kwargs))
+
+
+async def _needing_database(work: Awaitable[T]) -> T:
+    """An outage interrupts the turn, which is resent or recovered. It is no failure of the step."""
     try:
-        return await in_database(function, *args, **kwargs)
+        return await work
     except Error as error:
         raise Unavailable(str(error)) from error
 
@@ -79,17 +84,24 @@ class Outside:
 
     async def bot(self, bot_id: str) -> BotSettings | None:
         preview = self.session.preview
-        return preview.bot if preview and preview.bot.id == bot_id else await directory.find(bot_id)
+        if preview and preview.bot.id == bot_id:
+            return preview.bot
+        return await _needing_database(directory.find(bot_id))
 
     async def graph(self, version: int) -> Graph:
         if version == PREVIEW_VERSION and self.session.preview:
             return await asyncio.to_thread(_compiled, json.encode(self.session.preview.flow))
-        return PROMPT_GRAPH if version == PROMPT_VERSION else await directory.graph(version)
+        return (
+            PROMPT_GRAPH if version == PROMPT_VERSION else await _needing_database(directory.graph(version))
+        )
 
     async def tool(self, name: str) -> ToolSpec:
-        return await tools.find(name)
+        return await _needing_database(tools.find(name))
 
     async def perform(self, call: Call, *, node_id: str, key: str, on_text: OnText | None) -> object:
+        return await _needing_database(self._perform(call, key, on_text))
+
+    async def _perform(self, call: Call, key: str, on_text: OnText | None) -> object:
         match call:
             case ToolCall():
                 return await tools.call(call, key)

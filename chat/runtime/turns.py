@@ -12,7 +12,7 @@ from django.db import Error
 from msgspec.structs import replace
 
 from bots import directory
-from bots.refusals import Refusal
+from bots.refusals import Refusal, storage_unavailable
 from chat.models import Turn, read_event
 from chat.runtime import access, frames, lanes, metrics, news, routing, sessions, store, tasks
 from chat.runtime.outside import read
@@ -189,11 +189,7 @@ async def _in_session(
 
 def _unavailable(error: Exception) -> Refusal:
     metrics.storage_failures.inc()
-    cause = next((word for word in ("full", "locked") if word in str(error)), "unavailable")
-    advice = "Send it again, with the same messageId."
-    return Refusal(
-        503, "storage_unavailable", f"The message could not be stored: the database is {cause}. {advice}"
-    )
+    return storage_unavailable(error, "Send the message again, with the same messageId.")
 
 
 async def _at_rest(session_id: str) -> LiveSession | None:

@@ -16,7 +16,7 @@ from django.db import Error
 from msgspec import json
 
 from bots import payloads
-from bots.refusals import Refusal
+from bots.refusals import Refusal, storage_unavailable
 from chat.transports.gate import Gate, Scope, largest_request, too_large
 from flows.engine.values import Json, JsonObject
 
@@ -34,7 +34,7 @@ def as_refusal(error: Exception) -> Refusal:
     if isinstance(error, Refusal):
         return error
     if isinstance(error, Error):
-        return Refusal(503, "storage_unavailable", "The database is unavailable. Try again.")
+        return storage_unavailable(error)
     logger.error("A chat request failed", exc_info=error)
     return Refusal(500, "server_error", "Something went wrong. The server's log has the details.")
 

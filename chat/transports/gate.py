@@ -27,7 +27,12 @@ def largest_request() -> int:
 
 
 def too_large() -> Refusal:
-    return Refusal(413, "too_large", f"The request is larger than {largest_request():,} bytes.")
+    describe = settings.LIMITS.describe
+    limits = (
+        f"For a message {describe('message_characters')}, for variables {describe('variable_bytes')}, "
+        f"and for a flow {describe('flow_bytes')}."
+    )
+    return Refusal(413, "too_large", f"The request is larger than {largest_request():,} bytes. {limits}")
 
 
 class Gate:

@@ -62,7 +62,7 @@ async def call_once(
             _fail(turn, branch, entry, error)
         finally:
             turn.calls_in_flight -= 1
-            entry.ms = round((turn.ports.now() - began) * 1000, 2)
+            entry.ms = turn.ms_since(began)
 
     if entry.error:
         raise StepError(entry.error.code, entry.error.message, uncertain=entry.error.uncertain)

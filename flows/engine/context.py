@@ -189,7 +189,11 @@ class Context:
     def store(self, writes: JsonObject) -> None:
         """Writes variables as far out as no other branch could notice."""
         place: Context | None = self
-        while place and len(place.frame.branches) == 1 and not (place.frame.writes or place.branch.writes):
+        while (
+            place is not None
+            and len(place.frame.branches) == 1
+            and not (place.frame.writes or place.branch.writes)
+        ):
             place = place.parent
         for name, value in writes.items():
             if place:

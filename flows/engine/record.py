@@ -18,7 +18,7 @@ class Message(Record):
     expects: JsonObject | None = None
 
 
-class Visit(Record):
+class Visit(Record, gc=False):
     """One step of a trace. It holds what changed, not the envelope."""
 
     node: str

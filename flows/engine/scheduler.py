@@ -31,7 +31,7 @@ class Scheduler:
                 while await take_step(ready[0]) and len(self.leaves) == 1:
                     pass
             elif failed := next((leaf for leaf in self.leaves if leaf.branch.failure), None):
-                if not await self._route_outwards(failed):
+                if not self._route_outwards(failed):
                     return failed.branch.failure
             else:
                 return None
@@ -142,7 +142,7 @@ class Scheduler:
                 fork.order = []
             Context(self.turn, frame, branch, parent).store({name: w.value for name, w in writes.items()})
 
-    async def _route_outwards(self, failed: Context) -> bool:
+    def _route_outwards(self, failed: Context) -> bool:
         """Offers a failure to the steps that its branch runs inside, nearest first."""
         failure = failed.branch.failure
         assert failure is not None
@@ -152,6 +152,6 @@ class Scheduler:
                 self._absorb(context, context.branch.child)
                 node = context.graph.nodes[context.branch.node]
                 visit = Visit(node.id, context.branch.previous, resumed=True, error=failure)
-                await conclude(context, node, visit, outcome)
+                conclude(context, node, visit, outcome)
                 return True
         return False

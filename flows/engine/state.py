@@ -4,7 +4,6 @@ A run is a tree. A frame is one pass through a graph, and holds the branches tha
 A branch that entered a sub-flow, or a tool that a model called, holds that frame as its child.
 """
 
-from collections.abc import Iterator
 from enum import StrEnum
 from typing import Literal
 
@@ -154,12 +153,14 @@ class Frame(Record):
     writes: dict[str, Write] = {}
     results: dict[str, Result] = {}
 
-    def walk(self) -> Iterator[tuple["Frame", Branch]]:
+    def walk(self) -> list[tuple["Frame", Branch]]:
         """Every branch in or below this frame, in order."""
+        found = []
         for branch in self.branches:
-            yield self, branch
+            found.append((self, branch))
             if branch.child:
-                yield from branch.child.walk()
+                found += branch.child.walk()
+        return found
 
 
 class KnownAnswer(Record):

@@ -11,7 +11,7 @@ from flows.engine.config import Routed
 from flows.engine.context import Context
 from flows.engine.errors import StepError
 from flows.engine.graph import Node
-from flows.engine.outcomes import ERROR, Enter, Finish, Next, Outcome, Wait
+from flows.engine.outcomes import ERROR, Enter, Finish, Next, Outcome, Revise, Wait
 from flows.engine.ports import Interrupted
 from flows.engine.record import Snapshot, Visit
 from flows.engine.state import Branch, Failure, Frame, OpenWait, Phase, Result, WaitKind
@@ -49,8 +49,13 @@ async def take_step(context: Context) -> bool:
         outcome = route_failure(context, visit.error)
         if outcome is None:
             branch.phase, branch.failure = Phase.FAILED, visit.error
-    visit.ms = round((turn.ports.now() - began) * 1000, 2)
-    return await conclude(context, node, visit, outcome)
+    visit.ms = turn.ms_since(began)
+    moved_on = conclude(context, node, visit, outcome)
+    if isinstance(outcome, Enter):
+        await _enter(context, outcome)
+    elif isinstance(outcome, Revise):
+        await repair.revise(context, outcome)
+    return moved_on
 
 
 def _failure(node: Node, error: Exception) -> Failure:
@@ -77,7 +82,7 @@ def route_failure(context: Context, failure: Failure) -> Next | None:
     return None
 
 
-async def conclude(context: Context, node: Node, visit: Visit, outcome: Outcome | None) -> bool:
+def conclude(context: Context, node: Node, visit: Visit, outcome: Outcome | None) -> bool:
     """Applies what a step did, and records it. Without an outcome, the branch stays as it failed."""
     branch = context.branch
     if writes := context.pending:
@@ -92,7 +97,7 @@ async def conclude(context: Context, node: Node, visit: Visit, outcome: Outcome 
         visit.calls = branch.journal[:]
         branch.journal, context.calls_made = branch.journal if outcome is None else [], 0
 
-    if isinstance(outcome, Next | Finish):
+    if isinstance(outcome, (Next, Finish)):
         if outcome.input is not None:
             visit.input = branch.input = outcome.input
             if outcome.sayable is not None:
@@ -108,10 +113,6 @@ async def conclude(context: Context, node: Node, visit: Visit, outcome: Outcome 
     _record(context, node, visit)
     if isinstance(outcome, Wait):
         _wait(context, outcome)
-    elif isinstance(outcome, Enter):
-        await _enter(context, outcome)
-    elif outcome is not None:
-        await repair.revise(context, outcome)
     return False
 
 

@@ -72,6 +72,9 @@ class Turn:
         for frame, _ in self.run.frame.walk():
             await self.load(frame.bot, frame.version)
 
+    def ms_since(self, began: float) -> float:
+        return round((self.ports.now() - began) * 1000, 2)
+
     def hear(self, role: Literal["user", "operator"], text: str) -> None:
         """Records the message that began the turn."""
         message = Message(self.record.seq, role, text)
