@@ -79,6 +79,7 @@ INSTALLED_APPS = [
     "chat",
     "chat.testing",
     "chat.desk",
+    "chat.transports.openai",
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
@@ -116,7 +117,7 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 if env.text("DATABASE_URL"):
     DATABASES = {"default": env.postgres("DATABASE_URL")}
     # Under ASGI each request has a thread of its own, so persistent connections would exhaust the server.
-    DATABASES["default"].setdefault("OPTIONS", {})["pool"] = {"min_size": 2, "max_size": 16}
+    DATABASES["default"].setdefault("OPTIONS", {})["pool"] = {"min_size": 2, "max_size": 16, "timeout": 10}
     DATABASES["default"]["CONN_HEALTH_CHECKS"] = True
 else:
     # The admin's theme and DRF import this if they can, and with it 10 MB of psycopg. Both do without.
