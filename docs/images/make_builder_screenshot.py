@@ -29,7 +29,7 @@ def main() -> None:
             page.keyboard.press("Enter")
         idle.wait_for()
         page.locator('[data-id="method"] .node-title').click()
-        page.mouse.wheel(0, 700)
+        page.mouse.wheel(420, 580)
         page.mouse.move(0, 0)
         page.wait_for_timeout(1000)
         page.screenshot(path=Path(__file__).with_name("builder.png"))

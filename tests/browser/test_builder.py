@@ -208,7 +208,8 @@ def test_the_data_tab_shows_the_prompt_that_was_sent(server, admin_page, model):
     flow = chain(start(content="Greet the visitor warmly."), end())
     builder = Builder(admin_page, server.create_bot(flow, provider="openai"))
     builder.press("Preview")
-    expect(builder.preview.locator(".bubble")).to_have_text(["Hello <b>there</b>"])
+    # A server's first model call imports the provider's SDK, which is slow on a busy machine.
+    expect(builder.preview.locator(".bubble")).to_have_text(["Hello <b>there</b>"], timeout=60_000)
     builder.press("Data")
     builder.preview.get_by_role("button", name="Start").first.click()
     expect(builder.preview).to_contain_text("Greet the visitor warmly.")
@@ -222,3 +223,20 @@ def test_leaving_with_unsaved_work_asks_first(server, admin_page):
         admin_page.close(run_before_unload=True)
     assert asked.value.type == "beforeunload"
     asked.value.accept()
+
+
+def test_a_viewer_can_look_but_not_edit(server, page):
+    server.run(
+        "shell",
+        "-c",
+        "from django.contrib.auth.models import User;"
+        "User.objects.create_user('onlooker', password='looks only', is_staff=True)",
+    )
+    cookies = server.sign_in("onlooker", "looks only").cookies.items()
+    page.context.add_cookies([{"name": name, "value": value, "url": server.url} for name, value in cookies])
+    builder = Builder(page, server.create_bot(chain(start(), ask("City?", "city"), end())))
+    builder.select("node2")
+    page.keyboard.press("Delete")
+    expect(builder.control("Save answer as")).to_be_disabled()
+    expect(builder.nodes).to_have_count(3)
+    expect(page.get_by_role("button", name="Publish")).to_have_count(0)

@@ -38,7 +38,10 @@ export function shapeOf(node: FlowNode, stray: string[] = []): Shape {
     left += share;
     return { name, label: labels[n] ?? "", x: left - share / 2, width: share, known: !stray.includes(name) };
   });
-  const wrapped = summary.text.split("\n").map((line) => Math.ceil(line.length / CHARACTERS_IN_A_LINE));
+  const wrapped = summary.text
+    .replace(/\{\{|\}\}/g, "")
+    .split("\n")
+    .map((line) => Math.ceil(line.length / CHARACTERS_IN_A_LINE));
   const lines = Math.min(
     3,
     wrapped.reduce((sum, count) => sum + count, 0),
