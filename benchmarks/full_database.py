@@ -63,8 +63,8 @@ def multiply(file: Path, turns: int) -> None:
             columns = ", ".join(f'"{name}"' for name in names)
             values = ", ".join(CHANGED.get(name, f'"{name}"') for name in names)
             database.execute(f"CREATE TEMP TABLE real_{table} AS SELECT * FROM {table}")
-            copy = f"{COPIES} INSERT INTO {table} ({columns}) SELECT {values} FROM copies CROSS JOIN real_{table}"
-            database.execute(copy, {"copies": copies})
+            rows = f"SELECT {values} FROM copies CROSS JOIN real_{table}"
+            database.execute(f"{COPIES} INSERT INTO {table} ({columns}) {rows}", {"copies": copies})
             print(f"{table}: {database.execute(f'SELECT count(*) FROM {table}').fetchone()[0]:,} rows")
 
 
@@ -75,7 +75,7 @@ def time_pages(server: Server, session_id: str) -> None:
         *("conversation/?bot=orders&search=hall", f"conversation/{session_id}/"),
         *("result/?bot=orders", "result/?bot=orders&search=nowhere", "botanalytics/?bot=orders&days=90"),
     ]
-    others = ["/admin/", "/admin/bots/bot/", "/admin/bots/bot/1/change/", "/admin/bots/bot/1/delete/"]
+    others = ["/admin/", "/admin/bots/bot/", "/admin/bots/bot/1/change/"]
     routes = ["/api/bots/orders/versions/1/analytics", "/api/sessions", "/api/approvals"]
     for path in [*others, *(f"/admin/desk/{page}" for page in desk), *routes]:
         answers = [server.admin.get(path).raise_for_status() for _ in range(3)]
@@ -97,9 +97,7 @@ def export(server: Server, kind: str, stall: float = 0) -> None:
         for chunk in response.raise_for_status().iter_bytes():
             size, most = size + len(chunk), max(most, megabytes(server))
     took = f"{size / 2**20:.0f} MB in {time.monotonic() - began:.0f} s"
-    print(
-        f"{kind}, stalled {stall:.0f} s: {took}; the server went from {before:.0f} to at most {most:.0f} MB"
-    )
+    print(f"{kind}, stalled {stall:.0f} s: {took}; memory from {before:.0f} to at most {most:.0f} MB")
 
 
 def count(server: Server, seconds: float = 10) -> None:

@@ -17,7 +17,8 @@ Versions = dict[int, tuple[str, int]]
 
 def describe(turns: Sequence[Turn]) -> list[JsonObject]:
     records = [turn.record() for turn in turns]
-    used = {part.version for record in records for part in (record, *record.visits) if part.version}
+    used = {record.version for record in records}
+    used |= {visit.version for record in records for visit in record.visits}
     rows = FlowVersion.objects.filter(pk__in=used).values_list("pk", "flow__bot__slug", "number")
     versions = {pk: (slug, number) for pk, slug, number in rows}
     return [_turn(record, versions) for record in records]

@@ -147,8 +147,8 @@ def _count(rows: Sequence[Any], expected: str, place: Place) -> None:
         turn = FinishedTurn(row.first_bot, bot, row.at, row.version, summary, read_visits(row.visits))
         tally.add(sessions.setdefault(row.session_id, Progress()), turn)
 
-    progress = [SessionProgress(pk, _text(value)) for pk, value in sessions.items()]
-    traffic = [VersionCounts(pk, _text(value)) for pk, value in tally.traffic.items()]
+    progress = [SessionProgress(session_id=pk, progress=_text(value)) for pk, value in sessions.items()]
+    traffic = [VersionCounts(version_id=pk, traffic=_text(value)) for pk, value in tally.traffic.items()]
     with transaction.atomic():
         if Bookmark.objects.filter(job="analytics", place=expected).update(place=_text(place)):
             SessionProgress.objects.bulk_create(progress, **_upsert(["session"], ["progress"]))

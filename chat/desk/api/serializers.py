@@ -29,7 +29,7 @@ class SessionSerializer(serializers.Serializer):
 
 
 class SessionDetailSerializer(SessionSerializer):
-    context = serializers.SerializerMethodField()
+    context = serializers.SerializerMethodField()  # type: ignore[assignment]
 
     def get_context(self, session: Session) -> JsonObject:
         """`_flowState` holds `currentNodeId`, `visitedNodes`, `variables` and `iterationCount`."""
