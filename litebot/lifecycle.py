@@ -10,8 +10,9 @@ from chat.transports.consumers import Receive, Send
 # Under Docker's and Kubernetes' usual 30 s. A turn that outlasts it is recovered by the next server.
 GRACE_SECONDS = 25
 
-for module in ("timers", "erasing"):
-    import_module(f"chat.runtime.{module}")
+# These register their jobs when they are imported, and only a server needs them.
+for module in ("chat.runtime.timers", "chat.runtime.erasing", "bots.providers.warming"):
+    import_module(module)
 
 
 async def stop() -> None:
