@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from bots import graphs, publishing
+from bots import cache, graphs, publishing
 from bots.api.serializers import read_change
 from bots.cache import Cached
+from bots.database import in_database
 from bots.models import Bot
 from flows import steps
 from flows.engine.bot import BotSettings
@@ -23,7 +24,7 @@ class _Index(NamedTuple):
 
 
 def _load_index(_: None) -> _Index:
-    """All of them at once, so that a made-up id costs no query and no memory."""
+    """All of them at once, so that a made-up id costs no memory."""
     bots = [bot.as_settings() for bot in Bot.objects.active().defer("tests").order_by("pk")]
     return _Index({bot.id: bot for bot in bots}, {bot.pk: bot for bot in bots})
 
@@ -43,11 +44,24 @@ _graphs = Cached(_load_graph, size=256)
 
 
 async def find(bot_id: str) -> BotSettings | None:
-    return (await _index.get(None)).by_id.get(bot_id)
+    bot = (await _index.get(None)).by_id.get(bot_id)
+    if bot is None and bot_id.isprintable() and await _is_new(slug=bot_id):
+        return (await _index.get(None)).by_id.get(bot_id)
+    return bot
 
 
 async def by_pk(pk: int) -> BotSettings | None:
-    return (await _index.get(None)).by_pk.get(pk)
+    bot = (await _index.get(None)).by_pk.get(pk)
+    if bot is None and await _is_new(pk=pk):
+        return (await _index.get(None)).by_pk.get(pk)
+    return bot
+
+
+async def _is_new(**key: str | int) -> bool:
+    """A bot that another process has only just made must not pass for a deleted one, whose sessions end."""
+    if exists := await in_database(Bot.objects.active().filter(**key).exists):
+        cache.drop()
+    return exists
 
 
 async def everyone() -> list[BotSettings]:

@@ -15,3 +15,10 @@ class Refusal(Exception):
 
     def as_json(self) -> dict[str, Any]:
         return {"code": self.code, "message": self.message, **self.details}
+
+
+def storage_unavailable(error: Exception, advice: str = "Try again.") -> Refusal:
+    """Without the database's own words, which can name hosts and paths."""
+    causes = {"full": "is full", "locked": "is locked", "disk": "cannot write to its disk"}
+    cause = next((cause for word, cause in causes.items() if word in str(error)), "is unavailable")
+    return Refusal(503, "storage_unavailable", f"The database {cause}. {advice}")

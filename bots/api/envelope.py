@@ -5,13 +5,13 @@ from typing import IO, Any
 
 from django.conf import settings
 from django.core.exceptions import PermissionDenied, RequestDataTooBig, SuspiciousOperation
-from django.db import IntegrityError
+from django.db import IntegrityError, OperationalError
 from django.http import Http404, JsonResponse
 from rest_framework import exceptions, negotiation, pagination, parsers, renderers
 from rest_framework.response import Response
 
 from bots import payloads
-from bots.refusals import Refusal
+from bots.refusals import Refusal, storage_unavailable
 from flows.engine.values import JsonObject
 
 # A body may hold a flow at its limit, indented, and the bot's settings and tests besides.
@@ -109,6 +109,8 @@ def as_refusal(error: Exception) -> Refusal | None:
             return Refusal(error.status_code, error.default_code, str(error.detail))
         case IntegrityError():
             return Refusal(409, "conflict", "This clashes with something stored, such as the same name.")
+        case OperationalError():
+            return storage_unavailable(error)
     return None
 
 

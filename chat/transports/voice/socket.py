@@ -91,7 +91,7 @@ class VoiceSocket(ChatSocket):
             if session.state.status in MID_FLOW and not speech.joins_text_sessions(bot):
                 advice = "Start the call with `botId`, or turn on the bot's `voiceRunsFlow`."
                 raise Refusal(409, "flow_running", f"This session is in the middle of a flow. {advice}")
-            self.follow(session.id, visitor, session.state.seq)
+            self.follow(session, visitor, session.state.seq)
         return bot
 
     def check_utterance(self, audio: bytes) -> None:
