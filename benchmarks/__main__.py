@@ -36,7 +36,7 @@ REPORTS = {
     "full_database": ["--turns=20000"],
     "chaos": ["--kills=4"],
 }
-ON_REQUEST = ("million", "soak", "full_database", "chaos")
+ON_REQUEST = ("million", "soak", "knowledge", "full_database", "chaos")
 
 
 def read_options() -> argparse.Namespace:

@@ -37,9 +37,20 @@ class Bench:
             LITEBOT_PLUGINS="benchmarks.plugin,tests.support.plugin",
             LITEBOT_OUTBOUND_ALLOW=self.remote_url.removeprefix("http://"),
             LITEBOT_SPEECH_PROVIDER="ollama",
-            OLLAMA_BASE_URL=self.remote_url,
+            OLLAMA_BASE_URL=f"{self.remote_url}/v1",
         )
-        return self.cleanup.enter_context(server)
+        return self.adopt(server)
+
+    def adopt(self, server: Server) -> Server:
+        """Starts it, and stops it with the case. If that fails, the error carries the end of its log."""
+
+        def add_log(_kind: object, error: BaseException | None, _traceback: object) -> None:
+            if error:
+                error.add_note(server.log[-3000:])
+
+        self.cleanup.enter_context(server)
+        self.cleanup.push(add_log)
+        return server
 
     @cached_property
     def server(self) -> Server:

@@ -20,6 +20,6 @@ async def speak(request: web.Request) -> web.Response:
 def remote() -> TestServer:
     application = web.Application()
     application.router.add_get("/echo", echo)
-    application.router.add_post("/audio/transcriptions", transcribe)
-    application.router.add_post("/audio/speech", speak)
+    application.router.add_post("/v1/audio/transcriptions", transcribe)
+    application.router.add_post("/v1/audio/speech", speak)
     return TestServer(application)

@@ -4,6 +4,7 @@ import asyncio
 import math
 import time
 from collections.abc import Awaitable, Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from statistics import median
 
@@ -43,19 +44,20 @@ class Timing:
         return f"{figure(self.ms)} ms ({figure(self.cpu_ms)} CPU)"
 
 
-def processes(server: Server) -> list[psutil.Process]:
-    """With its script workers."""
-    main = psutil.Process(server.pid)
-    return [main, *main.children(recursive=True)]
-
-
 def cpu_seconds(server: Server) -> float:
-    # Linux's clock of another process, which Python has no name for. psutil counts only in steps of 10 ms.
-    return sum(time.clock_gettime(~process.pid << 3 | 2) for process in processes(server))
+    """With that of its script workers, past and present."""
+    main = psutil.Process(server.pid)
+    seconds = main.cpu_times().children_user + main.cpu_times().children_system
+    for process in (main, *main.children()):
+        # Linux's clock of another process, which Python has no name for. psutil counts in steps of 10 ms.
+        with suppress(OSError):
+            seconds += time.clock_gettime(~process.pid << 3 | 2)
+    return seconds
 
 
 def megabytes(server: Server) -> float:
-    return sum(process.memory_info().rss for process in processes(server)) / 2**20
+    """Without its script workers, which come and go with the load."""
+    return psutil.Process(server.pid).memory_info().rss / 2**20
 
 
 async def one_pass(load: Load, seconds: float) -> Timing:
@@ -71,7 +73,7 @@ async def one_pass(load: Load, seconds: float) -> Timing:
 
 
 async def alternate(loads: Sequence[Load], passes: int, seconds: float) -> list[Timing]:
-    """Each load's median. They take turns, so that a change in the machine's mood affects them alike."""
+    """Each load's median. They take turns, so that whatever else the machine does slows them alike."""
     for load in loads:
         await one_pass(load, seconds / 3)
     rounds = [[await one_pass(load, seconds) for load in loads] for _ in range(passes)]

@@ -43,11 +43,12 @@ async def sockets(bench: Bench) -> AsyncIterator[Row]:
         listening.append(asyncio.create_task(caller.socket.receive()))
         return 1
 
-    [alone] = await bench.time(busy := bench.talking(bench.publish(ORDER)))
+    order = bench.publish(ORDER)
+    [alone] = await bench.time(bench.talking(order))
     before = megabytes(bench.server)
     await one_pass(Load(bench.server, [sit_down] * AT_ONCE, most=count // AT_ONCE), seconds=600)
     each = 1024 * (megabytes(bench.server) - before) / len(listening)
-    [crowded] = await bench.time(busy)
+    [crowded] = await bench.time(bench.talking(order))
     assert not any(task.done() for task in listening), "An idle socket was closed, or spoken to."
     for task in listening:
         task.cancel()

@@ -58,12 +58,12 @@ async def bots(bench: Bench) -> AsyncIterator[Row]:
 async def million(bench: Bench) -> AsyncIterator[Row]:
     assert not bench.options.database_url, "The million turns are filled in on SQLite only."
     turns = bench.size(1_000_000)
-    _, full = servers = [bench.new_server(), bench.new_server()]
+    empty, full = bench.new_server(), bench.new_server()
     full_database.converse(full)
     full.stop()
     with redirect_stdout(io.StringIO()):
         full_database.multiply(full.data / "litebot.sqlite3", turns)
     full.start()
-    loads = [bench.talking(bench.publish(ORDER, server), server=server) for server in servers]
+    loads = [bench.talking(bench.publish(ORDER, server), server=server) for server in (empty, full)]
     fresh, grown = await bench.time(*loads, seconds=2)
     yield no_slower(f"A turn with {turns:,} turns stored", grown, "An empty database", fresh)

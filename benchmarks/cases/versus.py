@@ -24,7 +24,7 @@ async def versus(bench: Bench) -> AsyncIterator[Row]:
     peer = Server(LANGSMITH_TRACING="false")
     listening = ["--port", str(peer.port), "--no-access-log"]
     peer.launch([sys.executable, "-m", "uvicorn", "benchmarks.peer:application", *listening])
-    bench.cleanup.enter_context(peer)
+    bench.adopt(peer)
     bots = {"order": bench.publish(ORDER, id="order"), "steps": bench.publish(steps(100), id="steps")}
 
     for name, kind, callers, targets in RACES:
@@ -35,7 +35,7 @@ async def versus(bench: Bench) -> AsyncIterator[Row]:
         )
         ratio = ours.per_second / theirs.per_second
         yield Row(
-            f"{NAMES[name]}, {kind.label}, {callers} at once",
+            f"{NAMES[name]}, {kind.label}, {callers} at a time",
             ours.as_rate,
             f"LangGraph {version('langgraph')}: {theirs.as_rate}",
             ratio,
