@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from datetime import datetime
 from typing import Annotated
 
 from msgspec import Meta, Struct
@@ -24,7 +25,12 @@ ERROR_TYPES = {401: "authentication_error", 403: "permission_error", 429: "rate_
 # Hashing a longer history would hold up the event loop.
 MOST_MESSAGES = 10_000
 
-_creation_times = Cached(lambda _: dict(Bot.objects.active().values_list("pk", "created_at")))
+
+def _load_creation_times(_: None) -> dict[str, datetime]:
+    return dict(Bot.objects.active().values_list("slug", "created_at"))
+
+
+_creation_times = Cached(_load_creation_times)
 
 
 class StreamOptions(Struct):
@@ -140,6 +146,6 @@ async def _bot(bot_id: str) -> BotSettings:
 
 
 async def _as_model(bot: BotSettings) -> JsonObject:
-    created = (await _creation_times.get(None)).get(bot.pk)
+    created = (await _creation_times.get(None)).get(bot.id)
     model = {"id": bot.id, "object": "model", "created": int(created.timestamp() if created else time.time())}
     return model | {"owned_by": "litebot", "name": bot.name, "description": bot.description}
