@@ -1,6 +1,7 @@
 """The export file: the JSON that `POST /api/bots` takes, with a `formatVersion`."""
 
 import json
+import re
 from collections import Counter
 
 from flows.engine.values import Json, JsonObject
@@ -31,6 +32,9 @@ KEY_ORDER = (
     "_visualFlow",
     "tests",
 )
+_NODE_ORDER = ("id", "type", "position", "data")
+_EDGE_ORDER = ("id", "source", "sourceHandle", "target")
+_STRING_OR_NON_NUMBER = re.compile(r'"(?:[^"\\]|\\.)*+"|(NaN|Infinity)')
 
 
 class ExportError(ValueError):
@@ -53,8 +57,8 @@ def read(content: Json) -> JsonObject:
     if not isinstance(content, dict):
         raise ExportError("An export is a JSON object, which begins with {.")
     version = content.get("formatVersion", FORMAT_VERSION)
-    if type(version) is not int or version < 1:
-        raise ExportError(f"formatVersion must be a whole number, such as {FORMAT_VERSION}.")
+    if type(version) not in (int, float) or version % 1 or version < 1:
+        raise ExportError(f"formatVersion must be a whole number without quotes, such as {FORMAT_VERSION}.")
     if version > FORMAT_VERSION:
         raise ExportError(
             f"This export has formatVersion {version}, from a newer LiteBot; this one reads formatVersion "
@@ -78,7 +82,27 @@ def read_file(content: Json) -> JsonObject:
 
 def as_file(bot: JsonObject) -> str:
     """One value to a line, so that an edit shows in a diff as the lines it touched."""
-    return json.dumps(export(bot), indent=2, ensure_ascii=False) + "\n"
+    content = export(bot)
+    if is_graph(graph := content.get("_visualFlow")):
+        nodes, edges = map(_ordered_node, graph["nodes"]), (_ordered(e, _EDGE_ORDER) for e in graph["edges"])
+        content["_visualFlow"] = _ordered(
+            graph | {"nodes": list(nodes), "edges": list(edges)}, ("nodes", "edges")
+        )
+    return json.dumps(content, indent=2, ensure_ascii=False) + "\n"
+
+
+def _ordered_node(node: Json) -> Json:
+    """Within a field's value the order is the author's: it shows in forms and requests."""
+    if not isinstance(node, dict):
+        return node
+    inner = {key: _ordered(node[key], ("label",)) for key in ("position", "data") if key in node}
+    return _ordered(node | inner, _NODE_ORDER)
+
+
+def _ordered(value: Json, first: tuple[str, ...]) -> Json:
+    if not isinstance(value, dict):
+        return value
+    return {key: value[key] for key in (*first, *sorted(value)) if key in value}
 
 
 def syntax_error(text: str) -> str | None:
@@ -87,6 +111,11 @@ def syntax_error(text: str) -> str | None:
         return "The file is empty."
     try:
         json.loads(text, object_pairs_hook=_without_repeats, parse_int=str)
+        if "NaN" in text or "Infinity" in text:
+            # Python reads these, and JSON has neither.
+            for match in _STRING_OR_NON_NUMBER.finditer(text):
+                if match[1]:
+                    raise json.JSONDecodeError(f"{match[1]} is no number", text, match.start())
     except json.JSONDecodeError as error:
         reason = error.msg.removesuffix(" at").removesuffix(" starting")
         return f"Line {error.lineno}, column {error.colno}: this is not valid JSON. {reason}.{_hint(error)}"
@@ -109,6 +138,8 @@ def _hint(error: json.JSONDecodeError) -> str:
     before, rest = error.doc[: error.pos].rstrip(), error.doc[error.pos :]
     if rest.startswith(("}", "]")) and before.endswith(","):
         return " Remove the comma before this."
+    if rest.startswith("```"):
+        return " Remove the code fence (```)."
     if rest.startswith(("//", "/*", "#")):
         return " JSON has no comments."
     if rest.startswith(("'", "“", "”", "‘")):

@@ -113,7 +113,8 @@ def _fields(schema: JsonObject) -> JsonObject:
     """A form's schema as one for files, which may use a field's other spellings or leave it blank."""
     if "properties" not in schema:
         return schema
-    properties, required = {}, []
+    properties: JsonObject = {}
+    required = []
     for key, form in schema["properties"].items():
         spellings = [key, *form.get("x-aliases", [])]
         about = {word: form[word] for word in ("title", "description", "default") if word in form}

@@ -45,7 +45,8 @@ def _problems(path: Path) -> tuple[list[str], list[str]]:
             if graph and (bot.get("metadata") or {}).get("isVisualBuilder") is True:
                 report = graphs.validate(graph)
                 errors += [files.describe(issue.as_json()) for issue in report.errors]
-                warnings += [issue.as_json() for issue in report.warnings]
+                # A node that cannot be read sets nothing, so its error would be echoed by false warnings.
+                warnings += [issue.as_json() for issue in report.warnings if report.valid]
             elif graph and graph["nodes"]:
                 message = "The flow is not checked and will not run: `metadata.isVisualBuilder` is not true."
                 warnings.append({"code": "prompt_bot", "message": message})

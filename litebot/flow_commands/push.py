@@ -37,6 +37,9 @@ def run(*, path: Path, bot_id: str | None, draft: bool, force: bool, **_: Any) -
             if is_flow_file:
                 # It says nothing about the bot's settings, so those stay.
                 bot = {"_visualFlow": bot["_visualFlow"], "metadata": stored["metadata"] | bot["metadata"]}
+            if _flow_text(bot) == _flow_text(stored):
+                # The order of keys alone is no reason for a new version.
+                bot.pop("_visualFlow", None)
             saved = remote.request("PUT", remote.bot_path(bot_id), bot | request)
     for warning in saved.get("warnings", []):
         print(f"{path}: warning: {files.describe(warning)}", file=sys.stderr)
@@ -50,6 +53,10 @@ def _stored(bot_id: str) -> JsonObject | None:
         if refusal.status != 404:
             raise
         return None
+
+
+def _flow_text(bot: JsonObject) -> str:
+    return exports.as_file({"_visualFlow": bot.get("_visualFlow")})
 
 
 def _state(bot: JsonObject) -> str:

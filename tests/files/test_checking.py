@@ -47,14 +47,15 @@ def test_warnings_fail_only_a_strict_check(flow, write):
         ("", "The file is empty"),
         (b"\x89PNG\r\n\x1a\n\x00\x81", "not valid JSON"),
         ("[" * 100_000, "nested too deeply"),
-        ('{"name": NaN}', "not valid JSON"),
+        ('{"name": NaN}', "column 10: this is not valid JSON. NaN is no number"),
+        ("```json\n{}\n```", "Remove the code fence"),
         ([], "An export is a JSON object"),
         (flow_bot(GREETING, formatVersion=2), "from a newer LiteBot"),
         (flow_bot(GREETING, timeZone="Mars"), "timeZone"),
         (flow_bot(GREETING, tests=[{"name": "One", "turns": [{"usr": "Hi"}]}]), 'Test "One", turn 1'),
         (typebot(text("Hi")), "litebot flow import"),
     ],
-    ids=range(12),
+    ids=range(13),
 )
 def test_a_file_that_cannot_be_used_says_why(flow, write, content, reason):
     status, out, _ = flow("check", write(content))
@@ -80,6 +81,16 @@ def test_importing_an_export_gives_the_same_file(flow, write):
     assert "Café" in once
     assert "9007199254740993" in once
     assert flow("import", write(once)).out == once
+
+
+def test_keys_have_one_order_except_inside_a_fields_value(flow, write):
+    def printed(order):
+        data = dict([("url", "https://example.com"), ("body", {"z": 1, "a": 2})][::order])
+        only = dict([("id", "call"), ("type", "http"), ("data", data)][::order])
+        return flow("import", write(dict([("nodes", [only]), ("edges", [])][::order]))).out
+
+    assert printed(1) == printed(-1)
+    assert printed(1).index('"z"') < printed(1).index('"a"')
 
 
 def test_a_typebot_imports_as_a_valid_export_with_notes_apart(flow, write):

@@ -2,6 +2,7 @@
 
 import re
 from contextlib import suppress
+from textwrap import shorten
 
 import msgspec
 
@@ -25,6 +26,7 @@ _EXPRESSIONS = {
 }
 # Valid JavaScript that nobody means as such: a word, a date, or a number with a leading zero or plus.
 _PLAINLY_TEXT = re.compile(r"[^\W\d]\w*|\d{4}-\d\d-\d\d|[0+]\d+")
+_SET_BY_SCRIPT = re.compile(r"""setVariable\(\s*["'`]([^"'`]{1,200})["'`]""")
 _DEEPEST_LITERAL = 20
 
 
@@ -55,9 +57,10 @@ def script(pen: Pen) -> None:
     if not source.strip():
         pen.left_out("it has no code.")
     elif _fits_the_sandbox(pen, source):
-        names = {
-            title: pen.variables.names[key] for key, title in pen.variables.titles.items() if title in source
-        }
+        keys = {title: pen.variables.find(title) for title in _SET_BY_SCRIPT.findall(source)}
+        names = {title: pen.variables.names[key] for title, key in keys.items() if key}
+        if source.count("setVariable(") > len(_SET_BY_SCRIPT.findall(source)):
+            pen.approximated("`setVariable` works only where the variable's name is written out.")
         code = Script(pen.variables)
         code.lines += [
             "const setVariable = (name, value) => {",
@@ -96,7 +99,9 @@ def _custom(pen: Pen, name: str) -> None:
     if not is_code and "await " not in source and not pen.compiles(str(code)):
         _set(pen, name, pen.template(source))
     elif _fits_the_sandbox(pen, source):
-        pen.add("code", label=f"Set {name}", script=str(code))
+        # The canvas shows a script's first lines.
+        summary = pen.options.text("expressionDescription") or source
+        pen.add("code", label=f"Set {name}", script=f"// {shorten(summary, 100, placeholder='...')}\n{code}")
     return None
 
 

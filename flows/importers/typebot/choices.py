@@ -150,6 +150,7 @@ def _offer_those_shown(pen: Pen, items: list[Item]) -> None:
     has_details = any(item.details for item in items)
     _route(pen, items, _ask(pen, f"{{{{{options}}}}}", f"{{{{{details}}}}}" if has_details else ""))
     pen.open.append(Exit(check, "true"))
+    pen.approximated("a script picks the choices to show, and if there are none the question is skipped.")
 
 
 def _ask(pen: Pen, options: Json, details: str = "") -> str:

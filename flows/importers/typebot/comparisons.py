@@ -58,6 +58,12 @@ def expression(pen: Pen, condition: Part) -> str:
     return _joined(condition, [_expression(pen, comparison) for comparison in condition.parts("comparisons")])
 
 
+def _operator(comparison: Part) -> str:
+    name = comparison.text("comparisonOperator")
+    inclusive = re.fullmatch(r"(Greater|Less)(?: than)? or equal(?: to)?", name)
+    return f"{inclusive[1]} or equal to" if inclusive else name
+
+
 def _is_any(condition: Part) -> bool:
     return condition.text("logicalOperator") == "OR"
 
@@ -67,7 +73,7 @@ def _joined(condition: Part, expressions: list[str]) -> str:
 
 
 def _rule(pen: Pen, comparison: Part) -> JsonObject | None:
-    name, operator = pen.variable(source=comparison), comparison.text("comparisonOperator")
+    name, operator = pen.variable(source=comparison), _operator(comparison)
     rule, value = _OPERATORS.get(operator, (None, ""))[0], comparison.text("value")
     if not name or not rule:
         return None
@@ -81,10 +87,10 @@ def _rule(pen: Pen, comparison: Part) -> JsonObject | None:
 
 
 def _expression(pen: Pen, comparison: Part) -> str:
-    name, operator = pen.variable(source=comparison), comparison.text("comparisonOperator")
+    name, operator = pen.variable(source=comparison), _operator(comparison)
     value = comparison.text("value")
     if not name or not operator:
-        lack = "an operator" if name else "a variable"
+        lack = f"an operator for {name}" if name else "a variable"
         pen.approximated(
             f"a comparison lacks {lack}, so it never holds, as in Typebot. Check what was meant."
         )

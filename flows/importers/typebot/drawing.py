@@ -1,6 +1,5 @@
 """The flow as it is being drawn. Each block gets a pen, which adds its nodes one after the other."""
 
-import re
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -13,9 +12,8 @@ from flows.engine.values import Json, JsonObject
 from flows.exports import ExportError
 from flows.importers.typebot import javascript
 from flows.importers.typebot.source import Block, Export, Part, Place
-from flows.importers.typebot.variables import PLACEHOLDER, Names, Variables, identifier
+from flows.importers.typebot.variables import INLINE_CODE, PLACEHOLDER, Names, Variables, identifier
 
-_INLINE_CODE = re.compile(r"\{\{=(.{1,2000}?)=\}\}", re.DOTALL)
 # What a node takes besides its data: its id, position and edge.
 _BYTES_AROUND_A_NODE = 150
 
@@ -73,10 +71,13 @@ class Drawing:
             self.helpers[title] = self.variables.fresh(title)
         return self.helpers[title]
 
-    def add(self, pen: "Pen", step: str, data: JsonObject) -> Node:
-        self._size += len(json.encode(data)) + _BYTES_AROUND_A_NODE
+    def take_room(self, size: int) -> None:
+        self._size += size
         if self._size > self.limits.flow_bytes:
             raise ExportError(f"As a flow, this bot is too large: {self.limits.describe('flow_bytes')}.")
+
+    def add(self, pen: "Pen", step: str, data: JsonObject) -> Node:
+        self.take_room(len(json.encode(data)) + _BYTES_AROUND_A_NODE)
         node_id = self._ids.claim(identifier(pen.block.group, "group").lower())
         self.nodes[node_id] = Node(node_id, step, data, pen)
         return self.nodes[node_id]
@@ -178,7 +179,7 @@ class Pen:
 
         return "".join(
             self._computed(piece) if number % 2 else PLACEHOLDER.sub(lambda m: placeholder(m[1]), piece)
-            for number, piece in enumerate(_INLINE_CODE.split(text))
+            for number, piece in enumerate(INLINE_CODE.split(text))
         )
 
     def _computed(self, code: str) -> str:
@@ -191,6 +192,8 @@ class Pen:
         return f"{{{{{name}}}}}"
 
     def compiles(self, script: str) -> bool:
+        # Counted, so that the limit also bounds the work spent on code that is then left out.
+        self.drawing.take_room(_BYTES_AROUND_A_NODE)
         return self.drawing.scripts.check([Snippet("script", script)]) == [None]
 
     def approximated(self, how: str) -> None:
@@ -205,7 +208,7 @@ class Pen:
         self.add("code", **self.stand_in_data())
 
     def stand_in_data(self) -> JsonObject:
-        kind = " ".join(self.block.type.split())[:60]
+        kind = self.block.type
         return {
             "label": f"To do: {kind}",
             "script": f'// Typebot\'s "{kind}" block stood here. Replace this node.',

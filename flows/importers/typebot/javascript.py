@@ -9,10 +9,10 @@ from flows.importers.typebot.variables import PLACEHOLDER, Variables
 
 _TYPED = """\
 // As in Typebot, a text that spells a number, a list or the like is read as one.
-const typed = (value) => {
+function typed(value) {
   if (typeof value !== "string") return Array.isArray(value) ? [...value] : value;
   try { return JSON.parse(value); } catch { return value; }
-};"""
+}"""
 _OUTSIDE_THE_SANDBOX = re.compile(
     r"(?<![\w.$\"'/-])(?:(?:fetch|setTimeout|setInterval|require|alert)(?=\()|await(?= )"
     r"|(?:window|document|localStorage|sessionStorage|navigator|Intl|Typebot|crypto)(?=\.\w)"
@@ -79,4 +79,4 @@ class Script:
 
     def __str__(self) -> str:
         reads = [f"let ${name} = typed({stored(name)});" for name in self._read]
-        return "\n".join([*([_TYPED, *reads, ""] if reads else []), *self.lines])
+        return "\n".join([*reads, *self.lines, *(["", _TYPED] if reads else [])])

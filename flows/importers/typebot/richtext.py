@@ -6,12 +6,13 @@ from textwrap import indent
 from urllib.parse import quote
 
 from flows.importers.typebot.source import Part
+from flows.importers.typebot.variables import INLINE_CODE, PLACEHOLDER
 
 _MARKS = {"code": "`", "italic": "*", "bold": "**", "strikethrough": "~~"}
 _INLINE = ("", "a", "inline-variable")
 # Placeholders and addresses, which stay as they are; then what Markdown would take for emphasis or code.
 _SPECIAL = re.compile(
-    r"(?P<kept>\{\{=.{1,2000}?=\}\}|\{\{[^{}]+\}\}|https?://\S+)|(?<=\S)[*`]|[*`](?=\S)|(?<!\w)_(?=[^\s_])"
+    rf"(?P<kept>{INLINE_CODE.pattern}|{PLACEHOLDER.pattern}|https?://\S+)|(?<=\S)[*`]|[*`](?=\S)|(?<!\w)_(?=[^\s_])"
 )
 
 

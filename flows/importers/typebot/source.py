@@ -26,6 +26,10 @@ class Part:
         value = self.source.get(key)
         return str(value) if type(value) in (str, int, float) else ""
 
+    def title(self, key: str, most: int = 100) -> str:
+        """A text as one short, printable line."""
+        return " ".join("".join(c if c.isprintable() else " " for c in self.text(key)[:most]).split())
+
     def flag(self, key: str) -> bool:
         return self.source.get(key) is True
 
@@ -73,7 +77,7 @@ def _root(content: Json) -> Part:
 class Export:
     def __init__(self, content: Json) -> None:
         self.root = root = _root(content)
-        self.name = " ".join(root.text("name").replace("\0", "").split())[:200] or "Imported from Typebot"
+        self.name = root.title("name", 200) or "Imported from Typebot"
         # The first versions called a group a block, and a block a step.
         self._group, self._block = ("group", "block") if "groups" in root.source else ("block", "step")
         self._edges = {edge.text("id"): edge.part("to") for edge in root.parts("edges") if edge.text("id")}
@@ -83,9 +87,9 @@ class Export:
 
         last = set()
         for count, group in enumerate(root.parts(f"{self._group}s"), 1):
-            title = " ".join(group.text("title").split())[:100] or f"Group {count}"
+            title = group.title("title") or f"Group {count}"
             for source in group.parts(f"{self._block}s"):
-                block = Block(len(self.blocks), source.text("id"), source.text("type"), title, source)
+                block = Block(len(self.blocks), source.text("id"), source.title("type"), title, source)
                 self._places.setdefault((group.text("id"), ""), block.number)
                 self._places.setdefault((group.text("id"), block.id), block.number)
                 self.blocks.append(block)

@@ -10,6 +10,7 @@ from flows.importers.typebot import credentials
 from flows.importers.typebot.source import Export, Part
 
 PLACEHOLDER = re.compile(r"\{\{([^{}]+)\}\}")
+INLINE_CODE = re.compile(r"\{\{=((?:(?!\{\{=).)+?)=\}\}", re.DOTALL)
 _JSON_FIELD = re.compile(r'"([\w-]{1,60})"\s{0,9}:\s{0,9}"([^"]{1,200})"')
 _QUERY_FIELD = re.compile(r"[?&]([\w-]{1,60})=([^&]{1,200})")
 _MAKE_LISTS = ("Append value(s)", "Pop", "Shift")
