@@ -1,5 +1,6 @@
 """All that a step can see and do."""
 
+import zlib
 from collections.abc import Iterator
 from datetime import datetime
 from typing import Any, TypeVar
@@ -180,8 +181,10 @@ class Context:
         return Envelope(self.input, self.variables, self.sys)
 
     def _script_options(self) -> JsonObject:
-        state = self.turn.state
-        seed = (state.seed + state.next_id() * 0x9E3779B1) % 2**32
+        # From the node's own count, so that neither timing nor an edit elsewhere changes its numbers.
+        state, place = self.turn.state, f"{self.frame.bot} {self.branch.node}"
+        state.scripts_run[place] = count = state.scripts_run.get(place, 0) + 1
+        seed = zlib.crc32(f"{state.seed} {place} {count}".encode())
         return {"now": self.turn.record.at, "seed": seed, "logs": self.logs}
 
     # For the engine

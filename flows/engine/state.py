@@ -204,6 +204,7 @@ class State(Record):
     # The bots whose flow has run to its finish in this session.
     finished: list[str] = []
     confirm_effects: bool = False
+    scripts_run: dict[str, int] = {}
 
     def next_id(self) -> int:
         self.counter += 1

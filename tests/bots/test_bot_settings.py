@@ -83,7 +83,11 @@ def test_a_save_warns_of_misspelt_fields_and_missing_resources(editor):
 
 
 def test_export_import_export_gives_the_same_file(editor):
-    editor.data("POST", "bots", SHOP | {"tests": [{"z": 1, "a": 2}], "wording": {"apology": "Oops"}})
+    editor.data(
+        "POST",
+        "bots",
+        SHOP | {"tests": [{"turns": [{"open": True}], "name": "Opens"}], "wording": {"apology": "Oops"}},
+    )
     first = editor.data("GET", "bots/shop/export")
     assert list(first)[:3] == ["formatVersion", "id", "name"] and "liveVersion" not in first
     editor.data("DELETE", "bots/shop")

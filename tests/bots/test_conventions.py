@@ -60,8 +60,8 @@ def test_a_body_that_is_no_json_object_is_400(editor, body):
 
 @pytest.mark.parametrize(("depth", "status"), [(64, 201), (65, 400), (50_000, 400)])
 def test_nesting_has_a_limit(editor, depth, status):
-    nested = b"[" * (depth - 1) + b"]" * (depth - 1)
-    response = editor.send("POST", "bots", b'{"name": "Deep", "tests": %s}' % nested)
+    nested = b"[" * (depth - 2) + b"]" * (depth - 2)
+    response = editor.send("POST", "bots", b'{"name": "Deep", "metadata": {"deep": %s}}' % nested)
     assert response.status_code == status
     assert (b"LITEBOT_MAX_JSON_DEPTH" in response.content) == (status == 400)
 
@@ -109,8 +109,6 @@ def test_the_schema_describes_real_answers(editor, stranger):
 def test_every_route_is_closed_unless_listed_here(stranger, api_as):
     public = re.compile(r"visual-builder/(status|steps|templates|templates/1|validate|convert|import)")
     changes_nothing = re.compile(r"knowledge-bases/1/search")
-    # An entry's group may act on it, so these look it up before they judge the caller.
-    by_group = re.compile(r"approvals/1/decide|inbox/1/(retry|dismiss)|sessions/1/(reply|release)")
     viewer, chatter = api_as("viewer"), api_as("chat")
     routes = [
         (method, re.sub(r"\{\w+\}", "1", path).removeprefix("/api/"))
@@ -122,5 +120,5 @@ def test_every_route_is_closed_unless_listed_here(stranger, api_as):
         if not public.fullmatch(path):
             assert stranger.send(method, path).status_code == 401, (method, path)
             assert chatter.send(method, path).status_code == 403, (method, path)
-            may = method == "GET" or bool(changes_nothing.fullmatch(path) or by_group.fullmatch(path))
+            may = method == "GET" or bool(changes_nothing.fullmatch(path))
             assert (viewer.send(method, path).status_code != 403) == may, (method, path)
