@@ -83,7 +83,8 @@ def read_file(content: Json) -> JsonObject:
 def as_file(bot: JsonObject) -> str:
     """One value to a line, so that an edit shows in a diff as the lines it touched."""
     content = export(bot)
-    if is_graph(graph := content.get("_visualFlow")):
+    graph: Json = content.get("_visualFlow")
+    if is_graph(graph):
         nodes, edges = map(_ordered_node, graph["nodes"]), (_ordered(e, _EDGE_ORDER) for e in graph["edges"])
         content["_visualFlow"] = _ordered(
             graph | {"nodes": list(nodes), "edges": list(edges)}, ("nodes", "edges")
