@@ -7,6 +7,7 @@ received, are compared with what the callers were told. The seed fixes every cho
 
 import argparse
 import json
+import math
 import signal
 import sys
 import time
@@ -33,9 +34,10 @@ from tests.support.waiting import wait_for
 
 EFFECTS = {"/reserve": 0.02, "/pay": 0.2, "/ship": 0.05, "/remind": 0.05}
 REMINDER = "Your order is on its way."
-# How long a caller goes on resending, and how long sessions get to finish once the faults have stopped.
-PATIENCE_SECONDS = 120
+# How long callers go on resending once the faults have stopped, and how long sessions then get to finish.
 SETTLING_SECONDS = 45
+LONGEST_LIFE_SECONDS = 15
+LONGEST_START_SECONDS = 180
 
 FAULTS = (
     "acknowledged turns lost",
@@ -83,6 +85,8 @@ class Run:
     seed: int
     deadline: float
     is_over: Event = field(default_factory=Event)
+    give_up: float = math.inf
+    answered: Counter[int] = field(default_factory=Counter)
     # For each session, every text that was acknowledged, with its reply.
     replies: dict[str, list[tuple[str, JsonObject]]] = field(default_factory=lambda: defaultdict(list))
     counts: Counter[str] = field(default_factory=Counter)
@@ -119,11 +123,11 @@ class Run:
 
     def deliver(self, session: str, text: str, server: int) -> JsonObject:
         body = {"botId": self.bot, "sessionId": session, "message": text, "messageId": text}
-        give_up = time.monotonic() + PATIENCE_SECONDS
-        while time.monotonic() < give_up:
+        while time.monotonic() < self.give_up:
             with suppress(httpx2.TransportError):
                 response = self.servers[server % 2].editor.post("/api/chat", json=body)
                 if response.is_success:
+                    self.answered[server % 2] += 1
                     self.replies[session].append((text, reply := data_of(response)))
                     return reply
                 if response.status_code != 503 and "taken_over" not in response.text:
@@ -138,12 +142,16 @@ class Run:
     def keep_killing(self, number: int, kills: int) -> None:
         random, server = Random(f"{self.seed} server {number}"), self.servers[number]
         for _ in range(kills):
-            time.sleep(random.uniform(0.5, 2.5))
-            if time.monotonic() > self.deadline:
+            # A life is measured in replies, so that a server gets as far on a slow machine as on a fast one.
+            due = self.answered[number] + random.randint(3, 12)
+            with suppress(AssertionError):
+                wait_for(lambda due=due: self.answered[number] >= due, LONGEST_LIFE_SECONDS)
+            if self.is_over.wait(random.uniform(0, 0.5)) or time.monotonic() > self.deadline:
                 return
             self.note_recoveries(server)
             server.kill()
             self.note("kills")
+            print(f"Kill {self.counts['kills']}, after {self.answered.total():,} replies", file=sys.stderr)
             revive(server)
 
     def keep_restarting(self, every: int) -> None:
@@ -228,10 +236,10 @@ def revive(server: Server) -> None:
             server.kill()
             return False
 
-    wait_for(is_up, PATIENCE_SECONDS)
+    wait_for(is_up, LONGEST_START_SECONDS)
 
 
-def run(*, kills: int, seed: int = 1, callers: int = 30, minutes: float = 20) -> Counter[str]:
+def run(*, kills: int, seed: int = 1, callers: int = 40, minutes: float = 20) -> Counter[str]:
     with ExitStack() as stack:
         postgres, redis, api = (stack.enter_context(kind()) for kind in (Postgres, Redis, ApiStandIn))
         shared = {"DATABASE_URL": postgres.url, "REDIS_URL": redis.url, "LITEBOT_OUTBOUND_ALLOW": api.address}
@@ -249,6 +257,7 @@ def run(*, kills: int, seed: int = 1, callers: int = 30, minutes: float = 20) ->
                 for killer in [begin(chaos.keep_killing, n, (kills + n) // 2) for n in range(2)]:
                     killer.result()
             finally:
+                chaos.give_up = time.monotonic() + SETTLING_SECONDS
                 chaos.is_over.set()
             for other in others:
                 other.result()
@@ -260,7 +269,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--kills", type=int, default=200)
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--callers", type=int, default=30)
+    parser.add_argument("--callers", type=int, default=40)
     parser.add_argument("--minutes", type=float, default=20, help="stop killing after this long")
     counts = run(**vars(parser.parse_args()))
     names = [*sorted(counts.keys() - FAULTS), *FAULTS]

@@ -11,7 +11,7 @@ from rest_framework.response import Response
 from rest_framework.validators import UniqueValidator
 
 from bots.api.conventions import ResourceViewSet
-from bots.knowledge.documents import add_upload, remove_documents
+from bots.knowledge.documents import add_upload, check_size, remove_documents
 from bots.knowledge.models import Document, KnowledgeBase
 from bots.knowledge.search import MAX_TOP_K, search
 from bots.refusals import Refusal
@@ -100,6 +100,8 @@ class DocumentViewSet(viewsets.ReadOnlyModelViewSet):
         base = self.base()
         files = request.FILES.getlist("file") if request.content_type.startswith("multipart/") else []
         if len(files) != 1:
+            # The server drops the end of a body that is far too large, and with it the file.
+            check_size("The upload", int(request.META.get("CONTENT_LENGTH") or 0))
             raise Refusal(
                 400, "invalid_request", "Send one multipart `file`, as with curl -F file=@guide.pdf."
             )

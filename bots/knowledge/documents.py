@@ -19,7 +19,7 @@ PART_BYTES = 2**20
 
 def add_document(base: KnowledgeBase, name: str, content: bytes) -> Document:
     """Stores the file for indexing, in place of any document of that name."""
-    _check_size(name, len(content))
+    check_size(name, len(content))
     # macOS spells accented letters in two parts, and that is still the same name.
     name = unicodedata.normalize("NFC", name)[-255:]
     document = Document.objects.create(
@@ -40,7 +40,7 @@ def add_document(base: KnowledgeBase, name: str, content: bytes) -> Document:
 
 def add_upload(base: KnowledgeBase, file: UploadedFile) -> Document:
     name = str(file.name)
-    _check_size(name, file.size or 0)
+    check_size(name, file.size or 0)
     return add_document(base, name, file.read())
 
 
@@ -54,7 +54,7 @@ def remove_documents(base: KnowledgeBase, documents: QuerySet[Document]) -> None
         transaction.on_commit(indexing.wake)
 
 
-def _check_size(name: str, size: int) -> None:
+def check_size(name: str, size: int) -> None:
     if size > settings.LIMITS.document_bytes:
         limit = settings.LIMITS.describe("document_bytes")
         raise Refusal(413, "too_large", f'"{name}" has {size:,} bytes; {limit}.')

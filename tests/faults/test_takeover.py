@@ -1,0 +1,38 @@
+"""Two writers for one session."""
+
+import secrets
+
+import pytest
+
+from chat.models import Turn
+from chat.runtime import store
+from tests.support.flows import ask, chain, end, start, tool
+from tests.support.waiting import wait_for
+
+
+@pytest.mark.django_db
+def test_of_two_commits_for_one_session_in_one_batch_only_one_is_acknowledged():
+    def commit(expected, seq):
+        turn = (seq, None, None, "ready", 0.0, "{}", "{}", "[]", "", "[]")
+        session, origin = (None, "ready", "{}", None), (None, True, None)
+        return store.Commit("shared", expected, store.new_revision(), session, origin, turn, [], None)
+
+    first = commit(None, 1)
+    assert store._write_apart([first]) == [None]
+    errors = store._write_apart([commit(first.revision, 2), commit(first.revision, 3)])
+    assert errors.count(None) == 1
+    assert sorted(Turn.objects.values_list("seq", flat=True)) == [1, 2 + errors.index(None)]
+
+
+def test_a_turn_whose_server_has_died_can_be_cancelled_before_it_is_recovered(new_server):
+    server, mark = new_server().start(), secrets.token_hex(4)
+    flow = chain(start(), ask("Go?", "go"), tool("lookUp", {"text": mark, "seconds": 25}), end())
+    with server.peer() as other, server.socket(flow, url=other.url) as doomed, server.socket() as chat:
+        session = doomed.turn("Hi")["sessionId"]
+        doomed.post("yes")
+        wait_for(lambda: server.tool_calls(mark))
+        other.kill()
+        chat.send("resume", sessionId=session)
+        chat.send("cancel", sessionId=session)
+        assert chat.expect("turn")["error"]["code"] == "cancelled"
+    assert len(server.tool_calls(mark)) == 1
