@@ -5,7 +5,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import ParamSpec, TypeVar
 
-from django.db import close_old_connections
+from django.db import close_old_connections, connection
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -19,6 +19,8 @@ async def in_database(function: Callable[P, T], /, *args: P.args, **kwargs: P.kw
         try:
             return function(*args, **kwargs)
         finally:
-            close_old_connections()
+            # Back to the pool. SQLite's stays open, since opening one reads the whole schema.
+            if connection.vendor != "sqlite":
+                close_old_connections()
 
     return await asyncio.get_running_loop().run_in_executor(_threads, work)

@@ -106,6 +106,15 @@ def _ordered(value: Json, first: tuple[str, ...]) -> Json:
     return {key: value[key] for key in (*first, *sorted(value)) if key in value}
 
 
+def text_of(content: bytes) -> str:
+    """A file as any editor saves it."""
+    from bs4 import UnicodeDammit  # Slow to import.
+
+    return (
+        UnicodeDammit(content, user_encodings=[json.detect_encoding(content), "cp1252"]).unicode_markup or ""
+    )
+
+
 def syntax_error(text: str) -> str | None:
     """Where an edited file stops being JSON, or sets one key twice and so would lose a value."""
     if not text.strip():

@@ -1,10 +1,13 @@
-"""What `serve` changes in Daphne, for work that it would do for nothing.
+"""What `serve` changes in Daphne, to bound its memory and spare it needless work.
 
 Daphne has no settings for these, so requirements.txt holds it to one minor release.
 """
 
+import asyncio
 from typing import Any
 
+# First, because importing it installs Twisted's reactor.
+from daphne import server  # isort: skip
 from autobahn.twisted import websocket as twisted_websocket
 from autobahn.websocket import protocol as websocket_protocol
 from daphne import http_protocol
@@ -24,6 +27,14 @@ class Request(http_protocol.WebRequest):
         if self.room > 0:
             self.room -= len(data)
             super().handleContentChunk(data)
+
+
+class Server(server.Server):
+    async def handle_reply(self, protocol: Any, message: dict[str, Any]) -> None:
+        """Holds a streamed response back for a slow reader. Daphne would keep all of it in memory."""
+        await super().handle_reply(protocol, message)
+        while message.get("more_body") and protocol.channel and protocol.channel.transport.producerPaused:
+            await asyncio.sleep(0.01)
 
 
 def apply() -> None:

@@ -34,13 +34,11 @@ def _serve_with_daphne(host: str, port: int) -> None:
     if sys.platform != "win32":
         asyncio.set_event_loop_policy(import_module("uvloop").EventLoopPolicy())
     # Importing this makes the event loop and installs Twisted's reactor on it.
-    from daphne.server import Server
-
     from litebot import daphne_tuning
 
     daphne_tuning.apply()
     interface = host.replace(":", r"\:")
-    Server(
+    daphne_tuning.Server(
         _application(),
         endpoints=[f"{'tcp6' if ':' in host else 'tcp'}:port={port}:interface={interface}:backlog={BACKLOG}"],
         request_buffer_size=2**16,

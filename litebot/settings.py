@@ -16,7 +16,6 @@ ASSETS = PACKAGE if (PACKAGE / "static").is_dir() else PACKAGE.parent
 if sys.argv[1:2] == ["flow"]:
     scratch.stand_in_for_missing_folder("LITEBOT_DATA", "litebot-data")
 DATA_DIR = env.folder("LITEBOT_DATA", "litebot-data")
-MEDIA_ROOT = DATA_DIR / "uploads"
 
 SECRET_KEY = env.text("LITEBOT_SECRET_KEY") or keys.stored_key(DATA_DIR)
 SECRET_KEY_FALLBACKS = env.items("LITEBOT_SECRET_KEY_FALLBACKS")
@@ -126,7 +125,6 @@ else:
         "default": {
             "ENGINE": "django.db.backends.sqlite3",
             "NAME": DATA_DIR / "litebot.sqlite3",
-            "CONN_MAX_AGE": None,
             "OPTIONS": {
                 "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
                 "transaction_mode": "IMMEDIATE",

@@ -1,6 +1,8 @@
 """/api/visual-builder: what the canvas stands on. These routes run nothing and store nothing."""
 
+import base64
 import logging
+from contextlib import suppress
 from typing import Any
 
 from django.conf import settings
@@ -33,7 +35,7 @@ PICKERS = {
 OBJECT = {200: {"type": "object"}}
 OBJECTS = {200: {"type": "array", "items": {"type": "object"}}}
 FLOW = inline_serializer("Flow", {"flow": GraphField()})
-FILE = inline_serializer("File", {"text": serializers.CharField()})
+FILE = inline_serializer("File", {name: serializers.CharField(required=False) for name in ("text", "base64")})
 REPORT = inline_serializer(
     "Report",
     {
@@ -111,19 +113,15 @@ class BuilderViewSet(viewsets.ViewSet):
         flow = _flow(request)
         return Response(conversion.bot_for(flow, graphs.require_valid(flow, tolerated=())))
 
-    @extend_schema(summary="Read a file's text as a bot, without saving it", request=FILE, responses=OBJECT)
+    @extend_schema(summary="Read a file as a bot, without saving it", request=FILE, responses=OBJECT)
     @action(detail=False, methods=["post"], url_path="import")
     def import_file(self, request: Request) -> Response:
-        text = request.data.get("text")
-        if not isinstance(text, str):
-            raise Refusal(400, "invalid_request", 'Send the file as {"text": "its content"}.')
+        text = _file_text(request)
         if problem := exports.syntax_error(text.removeprefix("\ufeff")):
             raise Refusal(400, "invalid_json", problem)
         with readable_export():
             bot, notes = importers.read(payloads.decode(text.encode()), sandbox, settings.LIMITS)
         graphs.check_size(bot.get("_visualFlow"))
-        if "\ufffd" in text:
-            notes.insert(0, "Some letters could not be read. Save the file as UTF-8, and import it again.")
         return Response({"bot": bot, "notes": notes})
 
     @extend_schema(summary="Everything that a node can name, for pickers", responses=OBJECT)
@@ -131,3 +129,13 @@ class BuilderViewSet(viewsets.ViewSet):
     def references(self, request: Request) -> Response:
         rows = {key: references.rows(kind) for key, kind in PICKERS.items()}
         return Response({**rows, "groups": references.names("group"), "wording": DEFAULTS})
+
+
+def _file_text(request: Request) -> str:
+    match request.data:
+        case {"text": str(text)}:
+            return text
+        case {"base64": str(encoded)}:
+            with suppress(ValueError):
+                return exports.text_of(base64.b64decode(encoded, validate=True))
+    raise Refusal(400, "invalid_request", 'Send the file as {"text": its content} or {"base64": its bytes}.')

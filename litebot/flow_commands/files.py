@@ -1,13 +1,11 @@
 """Reading the files that the subcommands are given."""
 
-import json
 import sys
 from argparse import ArgumentParser
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from bs4 import UnicodeDammit
 from django.conf import settings
 from django.core.management import CommandError
 
@@ -51,8 +49,7 @@ def read_json(path: Path) -> Json:
             content = file.read(most + 1)
         if len(content) > most:
             raise FileError(path, f"The file is too large: {settings.LIMITS.describe('flow_bytes')}.")
-        encodings = [json.detect_encoding(content), "cp1252"]
-        text = UnicodeDammit(content, user_encodings=encodings).unicode_markup or ""
+        text = exports.text_of(content)
         if problem := exports.syntax_error(text):
             raise FileError(path, problem)
         return payloads.decode(text.encode())

@@ -1,3 +1,4 @@
+import base64
 import json
 import logging
 
@@ -94,3 +95,10 @@ def test_convert_takes_a_numeric_id_as_the_validator_does(stranger):
     assert stranger.send("POST", "visual-builder/convert", {"flow": flow}).status_code == (
         200 if is_valid else 400
     )
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+def test_a_file_is_imported_as_windows_saves_it(stranger, encoding):
+    content = json.dumps({"name": "Café Müller", "_visualFlow": HELLO}, ensure_ascii=False).encode(encoding)
+    imported = stranger.data("POST", "visual-builder/import", {"base64": base64.b64encode(content).decode()})
+    assert imported["bot"]["name"] == "Café Müller"

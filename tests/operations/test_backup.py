@@ -30,8 +30,6 @@ def test_a_waiting_session_continues_from_a_backup_taken_while_serving(
     bot = original.create_bot(chain(start(), ask("Size?", "size"), order, end("One {{size}}")))
     chat = original.talk(bot)
     chat.say("Hi")
-    (original.data / "uploads").mkdir(exist_ok=True)
-    (original.data / "uploads" / "menu.txt").write_text("Margherita")
 
     archive = tmp_path / "backup.tar.gz"
     original.run("backup", archive)
@@ -49,7 +47,6 @@ def test_a_waiting_session_continues_from_a_backup_taken_while_serving(
 
     assert restored.start().talk(bot, sessionId=chat.session_id).say("large") == ["One large"]
     assert api.requests[0].headers["X-Key"] == "s3cret-value"
-    assert (restored.data / "uploads" / "menu.txt").read_text() == "Margherita"
 
 
 def test_a_backup_that_fails_spares_what_was_there(new_server, tmp_path):

@@ -16,7 +16,9 @@ from litebot.keys import KEY_FILE
 
 
 class Command(BaseCommand):
-    help = "Writes the database, the secret key and the uploads to one .tar.gz file. Safe while serving."
+    help = (
+        "Writes the database, uploads included, and the secret key to one .tar.gz file. Safe while serving."
+    )
     requires_system_checks: list[str] = []
 
     def add_arguments(self, parser: CommandParser) -> None:
@@ -40,7 +42,6 @@ def is_replaceable(file: Path) -> bool:
 
 
 def write_archive(scratch: Path) -> Path:
-    # The database goes first, so every upload that it mentions is already on disk.
     database = dump_postgres(scratch) if connection.vendor == "postgresql" else copy_sqlite(scratch)
     key, path = scratch / KEY_FILE, scratch / "backup.tar.gz"
     key.write_text(settings.SECRET_KEY)
@@ -49,8 +50,6 @@ def write_archive(scratch: Path) -> Path:
             for member in (database, key):
                 member.chmod(0o600)
                 archive.add(member, member.name)
-            if (uploads := Path(settings.MEDIA_ROOT)).is_dir():
-                archive.add(uploads.resolve(), uploads.name)
         output.flush()
         os.fsync(output.fileno())
     path.chmod(0o600)

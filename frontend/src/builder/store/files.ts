@@ -14,9 +14,16 @@ export function exportFile(): void {
   URL.revokeObjectURL(link.href);
 }
 
+/** The bytes, not the text: a browser would take any file for UTF-8. */
+async function base64Of(file: File): Promise<string> {
+  return btoa(
+    Array.from(new Uint8Array(await file.arrayBuffer()), (byte) => String.fromCharCode(byte)).join(""),
+  );
+}
+
 export async function importFile(file: File): Promise<void> {
   const { bot, notes } = await post<{ bot: JsonObject; notes: string[] }>("visual-builder/import", {
-    text: await file.text(),
+    base64: await base64Of(file),
   });
   // A stored bot keeps the settings that the file does not have, and a bare flow has not even a name.
   const { stored, draft } = getState();
