@@ -1,6 +1,5 @@
 """What LiteBot adds to a model's time."""
 
-import asyncio
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable
 from statistics import median
@@ -9,6 +8,7 @@ from benchmarks.bench import Bench
 from benchmarks.callers import Bot, Socket
 from benchmarks.conversations import Line
 from benchmarks.table import Row, figure, under
+from benchmarks.timing import one_pass
 from tests.support.model import KEY, USUAL_ANSWER, Answer
 
 QUESTION = Line("When do you open on Sundays, and can I bring a dog?", USUAL_ANSWER)
@@ -65,16 +65,15 @@ async def first_token(bench: Bench) -> AsyncIterator[Row]:
 
 
 async def streams(bench: Bench) -> AsyncIterator[Row]:
-    story = " ".join(["word"] * 40)
-    bot, http = prompt_bot(bench, Line("Tell me a story.", story)), bench.editor()
-
-    async def seconds_for(count: int, pause: float = 0.1) -> float:
-        bench.model.will(Answer(story, pause=pause))
-        began = time.perf_counter()
-        await asyncio.gather(*(Reader(http).converse(bot) for _ in range(count)))
-        return time.perf_counter() - began
-
-    await seconds_for(1, pause=0)
-    one, many = await seconds_for(1), await seconds_for(count := bench.size(200))
-    case = f"{count} streams at once, of 40 tokens at 10 a second"
-    yield Row(case, f"{figure(many)} s", f"One stream: {figure(one)} s", many / one)
+    story, count = " ".join(["word"] * 40), bench.size(200)
+    bot = prompt_bot(bench, Line("Tell me a story.", story))
+    bench.model.will(story, Answer(story, pause=0.1))
+    # The first stream has the server import the provider's SDK.
+    _, one, many = [await one_pass(bench.talking(bot, Reader, each), seconds=0) for each in (1, 1, count)]
+    alone, together = 1 / one.per_second, count / many.per_second
+    yield Row(
+        f"{count} streams at once, of 40 tokens at 10 a second",
+        f"{figure(together)} s ({figure(many.cpu_ms / 40)} ms CPU a token)",
+        f"One stream: {figure(alone)} s",
+        together / alone,
+    )
