@@ -14,6 +14,8 @@ from flows.engine.outcomes import ERROR
 from flows.engine.step import Step
 from flows.engine.values import Json, as_text
 
+_MOST_HINTS = 25
+
 
 class Broken(Step[Routed]):
     """Stands for a node that could not be read, so that the rest of the graph can still be checked."""
@@ -56,6 +58,10 @@ def compile_graph(flow: Json, steps: Iterable[type[Step[Any]]]) -> Graph:
     return graph
 
 
+def _hint(graph: Graph, name: str, known: Iterable[str]) -> str:
+    return did_you_mean(name, known) if len(graph.problems) < _MOST_HINTS else ""
+
+
 def _name(value: Json) -> str:
     is_name = isinstance(value, str | int) and not isinstance(value, bool)
     return str(value) if is_name and str(value).isprintable() else ""
@@ -83,7 +89,7 @@ def _add_node(graph: Graph, number: int, source: Json, by_type: dict[str, type[S
     type_name = _name(source.get("type")) or _name(node.data.get("nodeType"))
     step = by_type.get(type_name)
     if step is None:
-        hint = did_you_mean(type_name, by_type)
+        hint = _hint(graph, type_name, by_type)
         graph.problems.append(node.issue("unknown_type", f'no step has the type "{type_name[:100]}".{hint}'))
     elif not isinstance(data, dict):
         graph.problems.append(node.issue("bad_config", '"data" must be an object.'))
@@ -112,7 +118,9 @@ def _wire(node: Node, edges: list[tuple[str, Node]]) -> Iterator[Issue]:
     step = node.step
     if step.is_terminal:
         return
-    names = [*step.exit_names(), *([ERROR] if step.has_error_route() else [])]
+    names = dict.fromkeys([*step.exit_names(), *([ERROR] if step.has_error_route() else [])])
+    listed = ", ".join(names)[:300]
+    offers: dict[Node, None] = {}
     plain: dict[Node, None] = {}
     routes: dict[str, dict[Node, None]] = defaultdict(dict)
     for handle, target in edges:
@@ -120,10 +128,10 @@ def _wire(node: Node, edges: list[tuple[str, Node]]) -> Iterator[Issue]:
         if name and (name in names or isinstance(step, Broken)):
             routes[name][target] = None
         elif name and (len(edges) > 1 or step.branches()):
-            hint = did_you_mean(name, names) or (f" Its exits are: {', '.join(names)}." if names else "")
+            hint = _hint(node.graph, name, names) or (f" Its exits are: {listed}." if names else "")
             yield node.issue("unknown_handle", f'an edge leaves by "{name[:100]}", which is no exit.{hint}')
         elif step.takes_tools and target.step.is_tool:
-            node.offers += [target] if target not in node.offers else []
+            offers[target] = None
         elif target.step.is_tool:
             yield target.issue(
                 "bad_config", f'only an LLM or Agent can lead here, and "{node.label}" is neither.'
@@ -134,6 +142,7 @@ def _wire(node: Node, edges: list[tuple[str, Node]]) -> Iterator[Issue]:
         # With one exit to serve, plain and named edges run side by side; with several, named ones win.
         if len(step.plain_edge_serves) == 1 or name not in routes:
             routes[name] |= plain
+    node.offers = list(offers)
     node.routes = {name: list(targets) for name, targets in routes.items()}
     for name in step.required_exits:
         if name not in routes:
@@ -150,7 +159,7 @@ def _wire_on_error(node: Node) -> Iterator[Issue]:
     elif config.on_error in ("fail", "continue"):
         return
     elif target is None:
-        hint = did_you_mean(config.on_error, node.graph.nodes)
+        hint = _hint(node.graph, config.on_error, node.graph.nodes)
         yield node.issue("bad_config", f'"onError" names no node "{config.on_error}".{hint}', "onError")
     elif target not in node.targets(ERROR):
         node.routes.setdefault(ERROR, []).append(target)

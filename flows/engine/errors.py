@@ -1,7 +1,11 @@
 """How a step fails."""
 
 from collections.abc import Iterable
-from difflib import get_close_matches
+from difflib import SequenceMatcher, get_close_matches
+from heapq import nlargest
+from itertools import islice
+
+_MOST_COMPARED = 1000
 
 
 class StepError(Exception):
@@ -31,5 +35,13 @@ class StepError(Exception):
 
 def did_you_mean(name: str, known: Iterable[str]) -> str:
     """A sentence to append to a message about an unknown name; empty when nothing is close."""
-    close = get_close_matches(name[:100], list(known), n=1)
+    name = name[:100]
+    # A close comparison takes quadratic time, so a rough one picks the few names that get it.
+    rough = SequenceMatcher(b=name)
+
+    def likeness(other: str) -> float:
+        rough.set_seq1(other[:100])
+        return rough.quick_ratio()
+
+    close = get_close_matches(name, nlargest(8, islice(known, _MOST_COMPARED), likeness), n=1)
     return f' Did you mean "{close[0]}"?' if close else ""

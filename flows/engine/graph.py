@@ -6,11 +6,14 @@ from typing import TYPE_CHECKING, Any
 
 from flows.engine.issues import Issue
 from flows.engine.outcomes import ERROR
-from flows.engine.reach import closure, components, search
+from flows.engine.reach import Search, closure, components, search
 from flows.engine.values import JsonObject
 
 if TYPE_CHECKING:
     from flows.engine.step import Step
+
+# Each fork in a loop has a table of its own, with an entry for every node.
+_MOST_REMEMBERED = 50_000
 
 
 class Node:
@@ -22,7 +25,7 @@ class Node:
         self.index = len(graph.nodes)
         self.data = data
         label = data.get("label")
-        self.label = label.strip() if isinstance(label, str) and label.strip() else node_id
+        self.label = label.strip()[:200] if isinstance(label, str) and label.strip() else node_id
         self.routes: dict[str, list[Node]] = {}
         # The tools that this node's model may call.
         self.offers: list[Node] = []
@@ -80,11 +83,13 @@ class Graph:
         """What each node after `fork` can reach without passing it. Coming back to it is not passing it."""
         key = fork.index if self.looping >> fork.index & 1 else None
         if key not in self._reach:
+            if len(self._reach) * len(self.listed) > _MOST_REMEMBERED:
+                self._reach.clear()
             roots = range(len(self.listed)) if key is None else [key, *self.successors[key]]
             self._reach[key] = closure(roots, lambda node: () if node == key else self.successors[node])
         return self._reach[key]
 
-    def meeting(self, fork: Node, targets: Sequence[Node]) -> Node | None:
+    def meeting(self, fork: Node, targets: Sequence[Node], search: Search = search) -> Node | None:
         """The nearest step after the targets of a fork that all of them lead to."""
         reach, shared = self.reach(fork), -1
         for target in targets:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TypeAlias
 
 Successors: TypeAlias = Callable[[int], Sequence[int]]
+Search: TypeAlias = Callable[[Iterable[int], Successors], dict[int, int | None]]
 
 
 def components(roots: Iterable[int], successors: Successors) -> Iterator[list[int]]:
