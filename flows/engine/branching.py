@@ -92,7 +92,7 @@ def _groups(frame: Frame) -> Iterator[list[Branch]]:
     while rest:
         group = [rest.pop(0)]
         for member in group:
-            apart = []
+            apart: list[Branch] = []
             for other in rest:
                 (group if other.node == member.node and _parting(member, other) else apart).append(other)
             rest = apart

@@ -9,7 +9,7 @@ import asyncio
 from msgspec import to_builtins
 
 from flows.engine.calls import Call, ModelCall
-from flows.engine.config import Calling
+from flows.engine.config import Attempts
 from flows.engine.errors import StepError
 from flows.engine.ports import OnText
 from flows.engine.state import Branch, Failure, Recording
@@ -29,7 +29,7 @@ async def call_once(
     branch: Branch,
     position: int,
     call: Call,
-    policy: Calling,
+    policy: Attempts,
     effect: bool,
     on_text: OnText | None,
 ) -> Json:
@@ -52,9 +52,9 @@ async def call_once(
         entry.outcome = "pending"
         if effect:
             turn.run.marks.clear()
-        await turn.ports.checkpoint()
+            turn.run.known.clear()
+        await turn.begin_call()
         began = turn.ports.now()
-        turn.calls_in_flight += 1
         try:
             entry.result = to_builtins(await _attempts(turn, branch, entry, call, policy, on_text))
             entry.outcome = "done"
@@ -98,7 +98,7 @@ def _fail(turn: Turn, branch: Branch, entry: Recording, error: StepError) -> Non
 
 
 async def _attempts(
-    turn: Turn, branch: Branch, entry: Recording, call: Call, policy: Calling, on_text: OnText | None
+    turn: Turn, branch: Branch, entry: Recording, call: Call, policy: Attempts, on_text: OnText | None
 ) -> object:
     streamed = False
 

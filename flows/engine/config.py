@@ -74,14 +74,10 @@ def _writable(name: str) -> str:
     return check_name(name)
 
 
-def _schema(schema: JsonObject) -> JsonObject:
-    from jsonschema import Draft202012Validator, SchemaError  # Slow to import.
-
-    try:
-        Draft202012Validator.check_schema(schema)
-    except SchemaError as error:
-        raise ValueError(f"this is no JSON Schema: {error.message}") from None
-    return schema
+def _an_object(source: JsonObject | str) -> Parameters:
+    if isinstance(source, str) and not Template(source.strip()).is_one_placeholder:
+        raise ValueError("this should be an object of names and values, or the {{path}} of one")
+    return Parameters(source.strip() if isinstance(source, str) else source)
 
 
 class VariablePath(tuple[str, ...]):
@@ -91,10 +87,11 @@ class VariablePath(tuple[str, ...]):
 Text = Annotated[Template, _parsed(Template, str)]
 Url = Annotated[UrlTemplate, _parsed(UrlTemplate, str)]
 Value = Annotated[Parameters, _parsed(Parameters, Any), WithJsonSchema({})]
-Values = Annotated[Parameters, _parsed(Parameters, dict[str, Any] | str)]
+Values = Annotated[Parameters, _parsed(_an_object, dict[str, Any] | str)]
 PathField = Annotated[VariablePath, _parsed(lambda text: VariablePath(parse_path(text) if text else ()), str)]
 VariableName = Annotated[str, AfterValidator(_writable)]
-Schema = Annotated[JsonObject, AfterValidator(_schema)]
+# A form leaves {} where the last property was removed.
+Schema = Annotated[JsonObject, AfterValidator(lambda schema: schema or None)]
 Seconds = Annotated[float, Field(gt=0, le=TEN_YEARS)]
 
 
@@ -181,11 +178,15 @@ class Routed(Config):
     )
 
 
-class Calling(Routed):
-    """For a step that calls outside."""
+class Attempts(Config):
+    """How long and how often a call is tried."""
 
     timeout_seconds: Seconds = field(30, "Time-out", "Seconds to wait for each attempt.", advanced=True)
     retry_count: int = field(0, "Retries", "Extra attempts after a failure.", advanced=True, ge=0, le=20)
+
+
+class Calling(Attempts, Routed):
+    """For a step that calls outside."""
 
 
 class Saving(Routed):

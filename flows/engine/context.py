@@ -12,7 +12,7 @@ from flows.engine import wording
 from flows.engine.bot import BotSettings
 from flows.engine.calling import call_once
 from flows.engine.calls import Call, ModelMessage
-from flows.engine.config import Calling
+from flows.engine.config import Attempts
 from flows.engine.errors import StepError
 from flows.engine.placeholders import Path
 from flows.engine.scripts import Envelope, ScriptResult
@@ -116,7 +116,8 @@ class Context:
     async def history(self) -> list[ModelMessage]:
         """As much of the end of the conversation as the history limit allows."""
         messages = [*await self.turn.ports.history(), *self.turn.record.messages]
-        room, recent = self.turn.ports.limits.history_characters, []
+        room = self.turn.ports.limits.history_characters
+        recent: list[ModelMessage] = []
         for message in reversed(messages):
             room -= len(message.text)
             if room < 0 and recent:
@@ -151,7 +152,7 @@ class Context:
             self.branch.held.append(speech)
 
     async def call(
-        self, call: Call, returns: type[T], policy: Calling, *, effect: bool = False, stream: bool = False
+        self, call: Call, returns: type[T], policy: Attempts, *, effect: bool = False, stream: bool = False
     ) -> T:
         """Calls outside. An `effect` is never sent twice; with `stream`, the user sees the text grow."""
         position, self.calls_made = self.calls_made, self.calls_made + 1
@@ -161,8 +162,7 @@ class Context:
 
     async def sleep(self, seconds: float) -> None:
         """A pause inside the turn."""
-        await self.turn.ports.checkpoint()
-        self.turn.calls_in_flight += 1
+        await self.turn.begin_call()
         try:
             await self.turn.ports.sleep(seconds)
         finally:
@@ -188,6 +188,15 @@ class Context:
         return {"now": self.turn.record.at, "seed": seed, "logs": self.logs}
 
     # For the engine
+
+    def merge(self, writes: JsonObject) -> None:
+        """Stores what several branches wrote. If that is too much together, the run fails at its end."""
+        try:
+            self.turn.variables.check(writes, self.turn.ports.limits)
+        except StepError:
+            self.branch.writes |= {name: Write(self.branch.order, value) for name, value in writes.items()}
+        else:
+            self.store(writes)
 
     def store(self, writes: JsonObject) -> None:
         """Writes variables as far out as no other branch could notice."""

@@ -6,6 +6,7 @@ from msgspec import UNSET
 
 from flows.engine import repair
 from flows.engine.bot import BotSettings
+from flows.engine.endings import abort, cancellation, keep_writes, raise_flags
 from flows.engine.errors import StepError
 from flows.engine.events import (
     Close,
@@ -26,7 +27,7 @@ from flows.engine.scheduler import Scheduler
 from flows.engine.state import Branch, Ending, Failure, Frame, OpenWait, Phase, Run, Speech, Status, WaitKind
 from flows.engine.turn import Turn
 from flows.engine.values import JsonObject
-from flows.engine.variables import check_name, unmerged_writes
+from flows.engine.variables import check_name
 from flows.engine.wording import sentence
 
 MOST_RECOVERIES = 3
@@ -73,9 +74,9 @@ async def recover(turn: Turn) -> None:
     await turn.load_run()
     turn.run.recoveries += 1
     if turn.cancelled:
-        _abort(turn, _cancellation())
+        abort(turn, cancellation())
     elif turn.run.recoveries > MOST_RECOVERIES:
-        _abort(turn, Failure("interrupted", "The server stopped again and again during this turn."))
+        abort(turn, Failure("interrupted", "The server stopped again and again during this turn."))
     else:
         # The attempt counts even if it is what kills the process.
         await turn.ports.checkpoint()
@@ -94,7 +95,7 @@ async def _hear(turn: Turn, event: UserMessage) -> bool:
     if event.text is not None:
         state.message = event.text
         turn.hear("user", event.text)
-    if event.restart:
+    if event.restart or (state.status is Status.ENDED and repair.asks_to_restart(turn, event.text or "")):
         await _abandon(turn)
     if event.variables:
         _take_variables(turn, event.variables)
@@ -104,7 +105,7 @@ async def _hear(turn: Turn, event: UserMessage) -> bool:
     if state.ending:
         if state.ending.text:
             turn.say(Speech(state.ending.text))
-        _raise_flags(turn, state.ending)
+        raise_flags(turn, state.ending)
         return False
     if state.run is None or state.run.aborted:
         if event.switch_to and (other := await turn.ports.bot(event.switch_to)):
@@ -122,7 +123,8 @@ async def _hear(turn: Turn, event: UserMessage) -> bool:
 async def _answer(turn: Turn, event: UserMessage, branch: Branch, wait: OpenWait) -> bool:
     if event.text is None or (event.after is not None and event.after < wait.seq):
         return _repeat(turn, wait)
-    command = repair.read_command(turn, wait, event.text)
+    readings = repair.read_commands(turn, wait, event.text)
+    command = await repair.meant(turn, readings) if readings else None
     if command is None:
         return _resume(branch, Reply(event.text))
     if command.name == "restart":
@@ -170,10 +172,12 @@ def _resume(branch: Branch, signal: Signal | None) -> bool:
 
 
 def _wake(turn: Turn) -> bool:
-    due = [branch for branch, wait in turn.state.waiting() if wait.due and wait.due <= turn.record.at]
+    due = [(branch, wait) for branch, wait in turn.state.waiting() if wait.due and wait.due <= turn.record.at]
     if not due:
         raise Rejected("nothing_due", "No timer is due.")
-    for branch in due:
+    for branch, wait in due:
+        if wait.kind in (WaitKind.APPROVAL, WaitKind.HANDOFF):
+            turn.run.marks.clear()
         _resume(branch, TimedOut())
     return True
 
@@ -284,12 +288,8 @@ async def _drive(turn: Turn) -> None:
         if not turn.cancelled or task is None:
             raise
         task.uncancel()
-        failure = _cancellation()
-    _abort(turn, failure)
-
-
-def _cancellation() -> Failure:
-    return Failure("cancelled", "The turn was cancelled.")
+        failure = cancellation()
+    abort(turn, failure)
 
 
 async def _conclude(turn: Turn) -> bool:
@@ -305,7 +305,9 @@ async def _conclude(turn: Turn) -> bool:
             wait.seq = wait.seq or state.seq
         return False
 
-    _keep_writes(turn)
+    if too_large := keep_writes(turn):
+        abort(turn, too_large)
+        return False
     results = run.frame.results
     if "json" in results:
         turn.record.summary.output = results["json"].output
@@ -319,34 +321,7 @@ async def _conclude(turn: Turn) -> bool:
         return True
     state.run, state.ending, state.status = None, ending, Status.ENDED if ending else Status.READY
     if ending:
-        _raise_flags(turn, ending)
+        raise_flags(turn, ending)
         if state.escalated:
             turn.notify("escalation", turn.record.visits[-1].node, ending.text or "Escalated")
     return False
-
-
-def _raise_flags(turn: Turn, ending: Ending) -> None:
-    turn.record.summary.hangup = ending.type == "hangup"
-    turn.record.summary.escalate = ending.type == "escalate"
-
-
-def _keep_writes(turn: Turn) -> None:
-    for name, value in unmerged_writes(turn.run.frame).items():
-        turn.write(name, value)
-
-
-def _abort(turn: Turn, failure: Failure) -> None:
-    run = turn.run
-    run.failed_at, run.aborted = turn.record.seq, not failure.resumable
-    if run.aborted:
-        _keep_writes(turn)
-    for _, branch in run.frame.walk():
-        if branch.journal and branch.journal[-1].effect and branch.journal[-1].outcome == "pending":
-            turn.notify(
-                "unknown", branch.node, "The turn stopped during a call. Check whether it took place."
-            )
-    # A call whose outcome is unknown has its notice already, and that one can be retried.
-    if failure.code != "cancelled" and not any(n.node_id == failure.node_id for n in turn.notices):
-        turn.notify("failed", failure.node_id, failure.message)
-    turn.state.status, turn.record.summary.error = Status.FAILED, failure
-    turn.say_sentence("stopped" if failure.code == "cancelled" else "apology")

@@ -15,6 +15,8 @@ Lookup: TypeAlias = Callable[[Path], Json]
 _NAME = r"[^\s{}.\"':,]+(?: [^\s{}.\"':,]+)*"
 _PLACEHOLDER = re.compile(rf"\{{\{{ *({_NAME}(?:\.{_NAME})*) *\}}\}}")
 _ORIGIN = re.compile(r"https?://[^/?#\s{}]+(?:[/?#]|$)", re.IGNORECASE)
+# A form may leave the field of one source behind when another is picked.
+_SOURCE_KEYS = {"source", "value", "variable"}
 
 
 def parse_path(text: str) -> Path:
@@ -49,13 +51,14 @@ class SecretText:
 class Template:
     """Text with placeholders."""
 
-    __slots__ = ("_pieces", "paths", "source")
+    __slots__ = ("_pieces", "is_one_placeholder", "paths", "source")
 
     def __init__(self, source: str) -> None:
         self.source = source
         split = enumerate(_PLACEHOLDER.split(source))
         self._pieces: list[str | Path] = [parse_path(text) if n % 2 else text for n, text in split if text]
         self.paths = [piece for piece in self._pieces if isinstance(piece, tuple)]
+        self.is_one_placeholder = len(self.paths) == len(self._pieces) == 1
 
     def __bool__(self) -> bool:
         return bool(self.source.strip())
@@ -67,7 +70,7 @@ class Template:
 
     def value(self, lookup: Lookup) -> Json:
         """As `text`, but a lone placeholder keeps the type of what it names."""
-        if self.paths and len(self._pieces) == 1:
+        if self.is_one_placeholder:
             return lookup(self.paths[0])
         return self.text(lookup)
 
@@ -147,11 +150,11 @@ def _parse(source: Json) -> object:
     match source:
         case str() if (template := Template(source)).paths:
             return template
-        case {"source": "static", "value": value} if len(source) == 2:
+        case {"source": "static", "value": value} if source.keys() <= _SOURCE_KEYS:
             return _Static(value)
-        case {"source": "variable", "value": str(name)} if len(source) == 2:
+        case {"source": "variable", "value": str(name)} if source.keys() <= _SOURCE_KEYS:
             return _reference(name)
-        case {"source": "userInput", "variable": str(name)} if len(source) == 2:
+        case {"source": "userInput", "variable": str(name)} if source.keys() <= _SOURCE_KEYS:
             return _reference(name)
         case dict():
             return {key: _parse(inner) for key, inner in source.items()}

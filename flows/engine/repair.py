@@ -27,16 +27,17 @@ _frames = json.Decoder(Frame)
 class Command(NamedTuple):
     name: Literal["back", "restart", "cancel", "change"]
     subject: str = ""
+    is_certain: bool = True
 
 
-def read_command(turn: Turn, wait: OpenWait, text: str) -> Command | None:
-    """The repair that a whole message asks for. An offered option always wins."""
+def read_commands(turn: Turn, wait: OpenWait, text: str) -> list[Command]:
+    """The repairs that a whole message may ask for. An offered option always wins."""
     if len(text) > LONGEST_PHRASE:
-        return None
+        return []
     words = plain(text)
-    command = next(_commands(turn, words), None)
-    offered = wait.question.options if command and wait.question else ()
-    return None if any(words in map(plain, map(as_text, option.values())) for option in offered) else command
+    found = list(_commands(turn, words))
+    offered = wait.question.options if found and wait.question else ()
+    return [] if any(words in map(plain, map(as_text, option.values())) for option in offered) else found
 
 
 def _commands(turn: Turn, words: str) -> Iterator[Command]:
@@ -44,16 +45,24 @@ def _commands(turn: Turn, words: str) -> Iterator[Command]:
         if words in phrases(turn.bot, name):
             yield Command(name)
     for phrase in phrases(turn.bot, "change"):
-        if words.startswith(phrase) and _is_question(turn, subject := words[len(phrase) :].strip()):
-            yield Command("change", subject)
+        if words.startswith(phrase) and (subject := words[len(phrase) :].strip()):
+            yield Command("change", subject, is_certain=words.startswith("/change "))
 
 
-def _is_question(turn: Turn, subject: str) -> bool:
-    """Whether the words name a question. "Change my password" may well be an answer."""
+def asks_to_restart(turn: Turn, text: str) -> bool:
+    return len(text) <= LONGEST_PHRASE and Command("restart") in _commands(turn, plain(text))
+
+
+async def meant(turn: Turn, readings: list[Command]) -> Command | None:
+    """A change has to name a question: "change my password" may well be an answer."""
+    if readings[0].is_certain:
+        return readings[0]
     steps = (node.step for graph in turn.graphs.values() for node in graph.listed if node.step.asks)
-    return any(
-        subject == plain(name) for step in steps for name in (step.config.label, *step.writes()) if name
-    )
+    names = {plain(name) for step in steps for name in (step.config.label, *step.writes())}
+    # The questions of a sub-flow that has returned are in none of the run's graphs.
+    answered = (entry for entry in await _log(turn, turn.state.run_began) if isinstance(entry, Mark))
+    names.update(plain(name) for entry in answered for name in (entry.label, entry.variable))
+    return next((command for command in readings if command.subject in names), None)
 
 
 def mark(context: Context, answer: KnownAnswer, variable: str, label: str) -> None:

@@ -66,7 +66,9 @@ class Scheduler:
         self.leaves = []
         self._pass_the_floor(root, None, True)
 
-        ready, askers, is_quiet = [], [], not self.running
+        ready: list[Context] = []
+        askers: list[Context] = []
+        is_quiet = not self.running
         for leaf in self.leaves:
             branch = leaf.branch
             if branch.phase is Phase.READY and id(branch) not in self.running:
@@ -103,7 +105,7 @@ class Scheduler:
     def _absorb(self, context: Context, child: Frame) -> None:
         """Closes a child frame. What it wrote and said becomes its parent's."""
         branch = context.branch
-        context.store(unmerged_writes(child))
+        context.merge(unmerged_writes(child))
         branch.held += [speech for _, inner in child.walk() for speech in inner.held]
         branch.phase, branch.child = Phase.READY, None
 
@@ -132,15 +134,14 @@ class Scheduler:
 
     def _tidy(self, frame: Frame, parent: Context | None) -> None:
         """Drops finished branches. One that is left alone needs no order or variables of its own."""
-        frame.branches = [b for b in frame.branches if b.phase is not Phase.DONE or b.held] or frame.branches[
-            :1
-        ]
+        needed = [branch for branch in frame.branches if branch.phase is not Phase.DONE or branch.held]
+        frame.branches = needed or frame.branches[:1]
         if len(frame.branches) == 1 and not frame.writes and not frame.results:
             branch = frame.branches[0]
             writes, branch.writes, branch.order = branch.writes, {}, []
             for fork in branch.forks:
                 fork.order = []
-            Context(self.turn, frame, branch, parent).store({name: w.value for name, w in writes.items()})
+            Context(self.turn, frame, branch, parent).merge({name: w.value for name, w in writes.items()})
 
     def _route_outwards(self, failed: Context) -> bool:
         """Offers a failure to the steps that its branch runs inside, nearest first."""

@@ -186,5 +186,7 @@ async def _enter(context: Context, outcome: Enter) -> None:
     branch = context.branch
     graph = await context.turn.load(outcome.bot, outcome.version)
     first = Branch(outcome.node or graph.entry.id, outcome.input, previous=outcome.node and branch.node)
+    if outcome.input is branch.input:
+        first.unsaid = branch.unsaid
     branch.child = Frame(outcome.bot, outcome.version, [first], outcome.kind)
     branch.phase, branch.memory, branch.signal = Phase.INSIDE, outcome.memory, None

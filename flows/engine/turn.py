@@ -1,5 +1,6 @@
 """What the parts of the engine share while one turn runs."""
 
+from collections.abc import Awaitable
 from typing import TYPE_CHECKING, Literal
 
 from msgspec import UNSET
@@ -71,6 +72,11 @@ class Turn:
     async def load_run(self) -> None:
         for frame, _ in self.run.frame.walk():
             await self.load(frame.bot, frame.version)
+
+    def begin_call(self) -> Awaitable[None]:
+        """Counts the call before its commit, so that what other branches do meanwhile gets one too."""
+        self.calls_in_flight += 1
+        return self.ports.checkpoint()
 
     def ms_since(self, began: float) -> float:
         return round((self.ports.now() - began) * 1000, 2)

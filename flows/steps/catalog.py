@@ -16,11 +16,12 @@ def entries() -> list[JsonObject]:
         rank = _FIRST.index(step.type) if step.type in _FIRST else len(_FIRST)
         return list(Category).index(step.category), rank, step.label
 
-    return [_entry(step) for step in sorted(CATALOG.values(), key=place)]
+    return [_entry(step.type) for step in sorted(CATALOG.values(), key=place)]
 
 
 @cache
-def _entry(step: type[Step[Any]]) -> JsonObject:
+def _entry(step_type: str) -> JsonObject:
+    step = CATALOG[step_type]
     schema = step.config_class.model_json_schema()
     # A step's own fields lead; those that it inherits are the less used ones.
     own = [name for fields in step.config_class.__mro__ for name in vars(fields).get("__annotations__", ())]

@@ -74,7 +74,7 @@ class Rule(Fields):
 
 
 class ConditionConfig(Rule, Routed):
-    conditions: list[Rule] = field([], "Rules", control="rules")
+    conditions: list[Rule] = field([], "Rules", control="rules", fail_fast=True)
     logic: Annotated[Literal["AND", "OR"], BeforeValidator(lambda logic: str(logic).upper())] = field(
         "AND", "Combine with", "Whether all the rules must hold, or any."
     )

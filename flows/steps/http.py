@@ -28,10 +28,15 @@ class HttpConfig(Acting):
         "Body",
         "JSON is filled value by value; text is filled without escaping.",
         control="json",
-        show_if={"method": ["POST", "PUT", "PATCH", "DELETE"]},
+        show_if={"method": ["POST", "PUT", "PATCH", "DELETE", "OPTIONS"]},
     )
     accept_status: list[Annotated[int, Field(ge=100, le=599)]] = field(
-        [], "Also accept", "Statuses besides 2xx that are no error.", control="list", advanced=True
+        [],
+        "Also accept",
+        "Statuses besides 2xx that are no error.",
+        control="list",
+        advanced=True,
+        fail_fast=True,
     )
 
 
@@ -53,7 +58,8 @@ class Http(Step[HttpConfig]):
         if not isinstance(filled, dict):
             raise StepError("bad_arguments", "The headers must be an object of names and values.")
         headers = {name: v if isinstance(v, SecretText) else as_text(v) for name, v in filled.items()}
-        body = config.body.outbound(lookup)
+        # The form hides the body of these, so one that is there was left behind.
+        body = None if config.method in ("GET", "HEAD") else config.body.outbound(lookup)
         call = HttpCall(config.method, config.url.url(lookup), headers, body, config.accept_status)
         answer = await context.call(call, HttpResponse, config, effect=self.has_effect)
         self.save(context, answer.body)

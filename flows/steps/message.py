@@ -2,11 +2,11 @@ from typing import Self
 
 from pydantic import model_validator
 
-from flows.steps.parts.prompting import CallingAModel
+from flows.engine.config import Routed
 from flows.steps.parts.speaking import Speaking, Speaks
 
 
-class MessageConfig(Speaks, CallingAModel):
+class MessageConfig(Speaks, Routed):
     @model_validator(mode="after")
     def _has_text(self) -> Self:
         if not self.text:

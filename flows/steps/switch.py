@@ -12,7 +12,9 @@ Case = str | bool | int | float
 
 class SwitchConfig(Routed):
     variable: PathField = field(REQUIRED, "Variable", control="path")
-    cases: list[Case] = field(REQUIRED, "Cases", "Each is an exit.", control="list", min_length=1)
+    cases: list[Case] = field(
+        REQUIRED, "Cases", "Each is an exit.", control="list", min_length=1, fail_fast=True
+    )
     case_sensitive: bool = field(False, "Mind case", advanced=True)
 
     @field_validator("cases")

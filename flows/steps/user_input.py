@@ -1,4 +1,5 @@
 import zlib
+from contextlib import suppress
 from functools import cached_property
 
 from msgspec import UNSET, json
@@ -6,9 +7,12 @@ from msgspec import UNSET, json
 from flows import answers
 from flows.answers import Unclear, Understood
 from flows.engine import repair
+from flows.engine.config import Config
 from flows.engine.context import Context
+from flows.engine.errors import StepError
 from flows.engine.events import Reply, Signal
 from flows.engine.outcomes import Next, Outcome, Revise, Wait
+from flows.engine.placeholders import Template
 from flows.engine.reach import search
 from flows.engine.state import Failure, KnownAnswer, Speech, WaitKind
 from flows.engine.step import Category, Step
@@ -31,9 +35,9 @@ class UserInput(Step[QuestionConfig]):
     asks = breaks_loops = True
 
     @cached_property
-    def put_by(self) -> set[str]:
-        """The nodes whose message stands for this step's question."""
-        return set()
+    def put_by(self) -> dict[str, Template]:
+        """The messages that stand for this step's question, by node."""
+        return {}
 
     def link(self) -> None:
         # Versions are compiled off the event loop, which is the place to import a reader's library.
@@ -42,7 +46,7 @@ class UserInput(Step[QuestionConfig]):
     async def run(self, context: Context) -> Outcome:
         config, options = self.config, self.config.offered(context)
         question = Speech(config.question.text(context.lookup), options, config.expects())
-        memory = {"asked": self._fingerprint(question.text, options)}
+        memory = {"asked": self._fingerprint(context, question.text, options)}
         if config.retry_message:
             memory["again"] = config.retry_message.text(context.lookup)
 
@@ -51,7 +55,7 @@ class UserInput(Step[QuestionConfig]):
         elif config.question or not self._adopt_last_message(context, question):
             question.text = question.text if question.text.strip() else await self._own_question(context)
             context.say(question)
-        self._forget_known(context)
+        self._forget_known(context, memory["asked"])
         return self._wait(question, memory, reply)
 
     async def resume(self, context: Context, signal: Signal) -> Outcome:
@@ -84,17 +88,20 @@ class UserInput(Step[QuestionConfig]):
     async def known_reply(self, context: Context) -> Reply | None:
         """An answer from earlier: one that outlived a correction, or that a model found in a message."""
         run = context.turn.run
-        if not (run.known or run.proposed) or self.is_confirmation(context):
+        if not (run.known or run.proposed) or await self.is_confirmation(context):
             return None
         options = self.config.offered(context)
         if words := run.proposed.get(self.config.save_as_variable):
             reading = await self.config.read(context, words, options)
             return Reply(words, reading.value) if isinstance(reading, Understood) else None
-        asked = self._fingerprint(self.config.question.text(context.lookup), options)
-        known = next((known for known in run.known if known.node == self.node.id), None)
-        return Reply(known.text, known.value) if known and known.asked == asked else None
+        # By now the `input` that such a message was filled from is gone, so its words cannot be compared.
+        if any(path[0] == "input" for message in self.put_by.values() for path in message.paths):
+            return None
+        asked = self._fingerprint(context, self.config.question.text(context.lookup), options)
+        known = self._known(context, asked)
+        return Reply(known.text, known.value) if known else None
 
-    def is_confirmation(self, context: Context) -> bool:
+    async def is_confirmation(self, context: Context) -> bool:
         """Whether only the user's own, fresh answer will do."""
         if self.config.kind == "yesNo":
             return True
@@ -105,18 +112,22 @@ class UserInput(Step[QuestionConfig]):
             leads_to[self.node.index], lambda n: () if isinstance(nodes[n].step, UserInput) else leads_to[n]
         )
         # What follows the end of a sub-flow cannot be seen from here, and may be an effect.
-        return any(
-            nodes[n].step.has_effect or (context.parent and not leads_to[n])
-            for n in [*ahead, self.node.index]
-        )
+        if context.parent and not all(leads_to[n] for n in [*ahead, self.node.index]):
+            return True
+        return any([await _has_effect(context, nodes[n].step) for n in ahead])
 
-    def _forget_known(self, context: Context) -> None:
+    def _known(self, context: Context, asked: str) -> KnownAnswer | None:
+        return next((k for k in context.turn.run.known if (k.node, k.asked) == (self.node.id, asked)), None)
+
+    def _forget_known(self, context: Context, asked: str) -> None:
         run = context.turn.run
         run.proposed.pop(self.config.save_as_variable, None)
-        if known := next((known for known in run.known if known.node == self.node.id), None):
+        if run.known and (known := self._known(context, asked)):
             run.known.remove(known)
 
-    def _fingerprint(self, question: str, options: list[JsonObject]) -> str:
+    def _fingerprint(self, context: Context, question: str, options: list[JsonObject]) -> str:
+        for message in self.put_by.values():
+            question += message.text(context.lookup)
         return f"{zlib.crc32(json.encode([self.config.save_as_variable, question, options])):x}"
 
     def _adopt_last_message(self, context: Context, question: Speech) -> bool:
@@ -166,3 +177,12 @@ class UserInput(Step[QuestionConfig]):
 
     def resumes_after(self, failure: Failure) -> bool:
         return failure.code == "model_unavailable"
+
+
+async def _has_effect(context: Context, step: Step[Config]) -> bool:
+    """A node does not know whether its tool is marked as safe to repeat."""
+    tools = [need.name for need in step.needs() if need.kind == "tool"] if step.has_effect else []
+    with suppress(StepError):
+        if tools:
+            return not all([(await context.turn.ports.tool(name)).idempotent for name in tools])
+    return step.has_effect

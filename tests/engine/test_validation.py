@@ -33,6 +33,9 @@ def messages(issues, code):
         ("bad_config", chain(start(), node("http", url="https://{{host}}/a"), end()), "scheme and host"),
         ("bad_config", chain(start(), tool("a", onError="nod3"), end()), 'Did you mean "node3"?'),
         ("bad_config", chain(start(), node("modelTool", name="a"), end()), "only an LLM or Agent"),
+        ("bad_config", chain(start(), tool("a", '{"id": 1}'), end()), "object of names and values"),
+        ("bad_config", chain(start(), node("llm", outputSchema={"type": "text"}), end()), "no JSON Schema"),
+        ("too_complex", chain(start(), node("llm", outputSchema={"allOf": [{}] * 9000}), end()), "schemas"),
         ("missing_branch", drawn("start -> test.true -> end"), '"false"'),
         ("unknown_handle", drawn("start -> a -> end", "a.eror -> end"), 'Did you mean "error"?'),
         ("cycle", drawn("start -> a -> b -> a", "b -> end"), 'Cycle detected: "a" → "b" → "a"'),
@@ -81,6 +84,28 @@ def test_an_error_route_has_no_result():
         ("unset_variable", "b"),
         ("dead_end", "b"),
     }
+
+
+def test_a_wide_fork_in_a_loop_is_checked_as_a_whole():
+    arms = {f"arm{n}": say("A") for n in range(2000)}
+    paths = ["start -> a", *(f"a -> {arm} -> test" for arm in arms), "test.true -> a", "test.false -> end"]
+    assert validate(drawn(*paths, **arms), sandbox).valid
+
+
+def test_a_flow_too_tangled_to_check_is_refused():
+    # The branches first meet at many different steps, so each pair has to be followed.
+    nodes = {f"{kind}{n}": say("A") for n in range(401) for kind in ("arm", "step")}
+    paths = [f"a -> arm{n} -> step{n} -> step{n + 1}" for n in range(400)]
+    flow = drawn("start -> a", *paths, "step400 -> test.true -> a", "test.false -> end", **nodes)
+    assert [error.code for error in validate(flow, sandbox).errors] == ["too_complex"]
+
+
+def test_a_report_stays_small_however_much_is_wrong():
+    reads = say("".join(f"{{{{v{n}}}}}" for n in range(5000)), label="x" * 10_000)
+    report = validate(chain(start(), reads, *[tool("a", onError="node0")] * 1500, end()), sandbox)
+    assert (len(report.errors), len(report.warnings)) == (1000, 1000)
+    assert max(len(issue.message) for issue in report.warnings) < 400
+    assert sum("Did you mean" in issue.message for issue in report.errors) == 25
 
 
 words = st.sampled_from(

@@ -4,7 +4,7 @@ The model only points at words. They pass the same checks as a typed answer, the
 confirmation, and the flow alone decides what runs.
 """
 
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING
 
 from flows.answers import Unclear, Understood
 from flows.engine import repair, wording
@@ -47,7 +47,7 @@ async def interpret(
     """The reading of the pending question; an earlier answer to change; or None to put the question again."""
     variable, run = pending.config.save_as_variable, context.turn.run
     earlier = {m.variable: m.answer for m in await repair.changeable(context.turn) if m.variable != variable}
-    questions = _questions(context, pending, [answer.node for answer in earlier.values()])
+    questions = await _questions(context, pending, [answer.node for answer in earlier.values()])
     lines = [f'The question just put, "{variable}": {context.question.text}']
     for name, step in questions.items():
         state = f"answered: {as_text(earlier[name].value)}" if name in earlier else "not asked yet"
@@ -64,7 +64,7 @@ async def interpret(
     found = {
         n: w for n, w in found.items() if steps[n].config.kind != "text" or w.casefold() in text.casefold()
     }
-    if pending.is_confirmation(context):
+    if is_confirmation := await pending.is_confirmation(context):
         found.pop(variable, None)
     changed = [name for name, answer in earlier.items() if found.get(name, answer.text) != answer.text]
     if changed:
@@ -78,11 +78,11 @@ async def interpret(
         return plainly  # The whole message is the answer, and none of it may be lost.
     if own is not None:
         return await pending.config.read(context, own, context.question.options)
-    is_confirmed = isinstance(plainly, Understood) and pending.is_confirmation(context)
+    is_confirmed = isinstance(plainly, Understood) and is_confirmation
     return None if (side_question or later) and not is_confirmed else plainly
 
 
-def _questions(context: Context, pending: "UserInput", answered: list[str]) -> dict[str, "UserInput"]:
+async def _questions(context: Context, pending: "UserInput", answered: list[str]) -> dict[str, "UserInput"]:
     """The other questions that the model may propose answers to, by variable."""
     graph = context.graph
     ahead = search(graph.successors[pending.node.index], graph.successors.__getitem__)
@@ -90,12 +90,12 @@ def _questions(context: Context, pending: "UserInput", answered: list[str]) -> d
         *(graph.nodes[node] for node in answered if node in graph.nodes),
         *(graph.listed[n] for n in ahead),
     ]
-    steps = [cast("UserInput", node.step) for node in nodes if isinstance(node.step, type(pending))]
+    steps = [node.step for node in nodes if isinstance(node.step, type(pending))]
     return {
         step.config.save_as_variable: step
         for step in steps[:_MOST_QUESTIONS]
         if step.config.save_as_variable != pending.config.save_as_variable
-        and not step.is_confirmation(context)
+        and not await step.is_confirmation(context)
     }
 
 

@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 
 from flows.engine.calls import Passage, SearchCall
-from flows.engine.config import Calling
+from flows.engine.config import Attempts
 from flows.engine.context import Context
 
 DEFAULT_COUNT = 4
 
 
 async def look_up(
-    context: Context, bases: Sequence[str], query: str, policy: Calling, count: int = DEFAULT_COUNT
+    context: Context, bases: Sequence[str], query: str, policy: Attempts, count: int = DEFAULT_COUNT
 ) -> list[Passage]:
     if not bases or not query.strip():
         return []

@@ -2,13 +2,17 @@
 
 from flows.engine.bot import BotSettings
 from flows.engine.calls import ModelCall, ModelReply
-from flows.engine.config import Calling, Seconds, field
+from flows.engine.config import Attempts, Routed, Seconds, field
 from flows.engine.context import Context
 from flows.engine.errors import StepError
 
 
-class CallingAModel(Calling):
+class ModelAttempts(Attempts):
     timeout_seconds: Seconds = field(120, "Time-out", "Seconds to wait for each attempt.", advanced=True)
+
+
+class CallingAModel(ModelAttempts, Routed):
+    pass
 
 
 def bot_with_model(context: Context) -> BotSettings:
@@ -21,7 +25,7 @@ def persona(bot: BotSettings) -> str:
     return f"You are {bot.name}. {description}." if description else f"You are {bot.name}."
 
 
-async def speak(context: Context, instruction: str, policy: Calling) -> str:
+async def speak(context: Context, instruction: str, policy: Attempts) -> str:
     """One call with a step prompt and the conversation, streamed to the user. The caller says the text."""
     bot = bot_with_model(context)
     system = f"{persona(context.bot)}\n\nWrite your next message to the user, and nothing else. {instruction}"

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Self
 
-from pydantic import WithJsonSchema, field_validator, model_validator
+from pydantic import ValidationInfo, WithJsonSchema, field_validator, model_validator
 
 from flows import answers
 from flows.answers import Expected, InputType, Option, Unclear, Understood
@@ -28,7 +28,9 @@ class QuestionConfig(Routed):
     question: Text = field(
         "", "Question", "If empty, the message just before this node is the question.", control="templateArea"
     )
-    save_as_variable: VariableName = field("userResponse", "Save answer as", control="variable")
+    save_as_variable: VariableName = field(
+        "userResponse", "Save answer as", control="variable", names=("saveAsVariable", "outputVariable")
+    )
     input_type: InputType = field("text", "Type of answer")
     options: Value = field(
         None, "Options", "Shown as buttons. A list, or the `{{path}}` of one.", control="options"
@@ -71,6 +73,12 @@ class QuestionConfig(Routed):
         if options.source is not None and not (isinstance(options.source, str) and options.paths):
             _parse_options(options.source)
         return options
+
+    @field_validator("minimum", "maximum")
+    @classmethod
+    def _applies(cls, bound: Json, info: ValidationInfo) -> Json:
+        """The form hides, and so cannot clear, the bounds of a type that has none."""
+        return bound if info.data.get("input_type") in _BOUNDED["inputType"] else None
 
     @model_validator(mode="after")
     def _fits_its_type(self) -> Self:

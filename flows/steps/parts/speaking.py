@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Literal, TypeVar
 
-from flows.engine.config import Config, Text, field
+from flows.engine.config import Text, field
 from flows.engine.context import Context
 from flows.engine.events import Signal
 from flows.engine.outcomes import NORMAL, Next, Outcome, Wait
@@ -11,11 +11,11 @@ from flows.engine.placeholders import Template
 from flows.engine.state import Failure, Speech, WaitKind
 from flows.engine.step import Category, Need, Step
 from flows.engine.values import JsonObject
-from flows.steps.parts.prompting import CallingAModel, speak
+from flows.steps.parts.prompting import ModelAttempts, speak
 from flows.steps.user_input import UserInput
 
 
-class Speaks(Config):
+class Speaks(ModelAttempts):
     message_content: Text = field("", "Message", "Said as written.", control="templateArea")
     content: Text = field(
         "",
@@ -60,7 +60,7 @@ class Speaking(Step[S]):
             (s for s in following if isinstance(s, UserInput) and not s.config.question), None
         )
         if self.question:
-            self.question.put_by.add(self.node.id)
+            self.question.put_by[self.node.id] = self.config.text
         self.waits = self.breaks_loops = self.config.waits and self.question is None
         self.asks = self.waits or self.question is not None
 
@@ -70,11 +70,11 @@ class Speaking(Step[S]):
             return self._onward(context)
         text = config.text.text(context.lookup)
         if config.generates:
-            text = await speak(
-                context, text, config if isinstance(config, CallingAModel) else CallingAModel()
-            )
+            text = await speak(context, text, config)
         context.say(text)
-        return Wait(WaitKind.REPLY, input={}, question=Speech(text)) if self.waits else self._onward(context)
+        if self.waits:
+            return Wait(WaitKind.REPLY, input=None if self.is_entry else {}, question=Speech(text))
+        return self._onward(context)
 
     async def resume(self, context: Context, signal: Signal) -> Outcome:
         return self._onward(context)
