@@ -15,7 +15,7 @@ from tests.support.waiting import TIMEOUT
 @dataclass
 class Bot:
     id: str
-    flow: JsonObject | None
+    flow: JsonObject
     lines: list[Line]
 
 
@@ -108,16 +108,13 @@ class Mcp(Caller):
 class Socket(Caller):
     label = "WebSocket"
     path = "/chat"
-    socket: ClientWebSocketResponse | None = None
+    socket: ClientWebSocketResponse
+    is_connected = False
 
     async def begin(self, bot: Bot) -> None:
         await super().begin(bot)
-        self.socket = self.socket or await self.http.ws_connect(self.path)
-
-    async def hang_up(self) -> None:
-        if self.socket:
-            await self.socket.close()
-            self.socket = None
+        if not self.is_connected:
+            self.socket, self.is_connected = await self.http.ws_connect(self.path), True
 
     async def send(self, kind: str, fields: JsonObject) -> None:
         await self.socket.send_json({"type": kind, **fields})
@@ -136,7 +133,9 @@ class NewSockets(Socket):
     label = "a new socket for each conversation"
 
     async def begin(self, bot: Bot) -> None:
-        await self.hang_up()
+        if self.is_connected:
+            self.is_connected = False
+            await self.socket.close()
         await super().begin(bot)
 
 
@@ -152,7 +151,8 @@ class Voice(NewSockets):
 
     async def answer(self, text: str) -> str:
         await self.socket.send_bytes(text.encode())
-        written, heard = None, []
+        written: str | None = None
+        heard: list[str] = []
         while written is None or written.split() != heard[: len(written.split())]:
             frame = await self.expect("heard", "speech", "turn")
             if frame["type"] == "heard":

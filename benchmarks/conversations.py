@@ -109,7 +109,8 @@ def long_message(characters: int) -> Conversation:
     return Conversation(flow, [Line("Hello", "What happened?"), Line(story, "Thank you.")])
 
 
-TYPED = [
+# A question's fields, an answer as it is typed, and as it is understood.
+TYPED: list[tuple[JsonObject, str, str]] = [
     ({"inputType": "number"}, "twenty-one", "21"),
     ({"inputType": "yesNo"}, "yes please", "true"),
     ({"options": ["Small", "Medium", "Large"]}, "large", "Large"),

@@ -31,7 +31,7 @@ class Reader(Socket):
 
 
 def prompt_bot(bench: Bench, line: Line) -> Bot:
-    return Bot(bench.server.create_bot(provider="openai", systemPrompt="You run a café."), None, [line])
+    return Bot(bench.server.create_bot(provider="openai", systemPrompt="You run a café."), {}, [line])
 
 
 async def first_token(bench: Bench) -> AsyncIterator[Row]:

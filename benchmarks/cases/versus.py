@@ -10,7 +10,8 @@ from benchmarks.conversations import ORDER, steps
 from benchmarks.table import Row, at_least
 from tests.support.server import Server
 
-RACES = [
+# A conversation, its callers, and the least ratio on each server.
+RACES: list[tuple[str, type[Caller], int, dict[str, float]]] = [
     ("order", Socket, 64, {"daphne": 7, "uvicorn": 10}),
     ("order", Caller, 64, {"daphne": 4, "uvicorn": 7}),
     ("order", Socket, 1, {"daphne": 2, "uvicorn": 2.5}),
