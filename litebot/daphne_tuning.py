@@ -33,7 +33,7 @@ class Server(server.Server):
     async def handle_reply(self, protocol: Any, message: dict[str, Any]) -> None:
         """Holds a streamed response back for a slow reader. Daphne would keep all of it in memory."""
         await super().handle_reply(protocol, message)
-        while message.get("more_body") and protocol.channel and protocol.channel.transport.producerPaused:
+        while message.get("more_body") and protocol.channel and protocol.channel.transport.producerPaused:  # noqa: ASYNC110
             await asyncio.sleep(0.01)
 
 
