@@ -2,17 +2,21 @@
 
 import json
 
+import pytest
 from playwright.sync_api import expect
+
+from tests.browser.widgets import AXE
 
 
 class Builder:
-    def __init__(self, page, bot_id=None):
+    def __init__(self, page, bot_id=None, session=None):
         self.page = page
-        page.goto(f"/admin/builder/{bot_id}/" if bot_id else "/admin/builder/")
+        query = f"?session={session}" if session else ""
+        page.goto(f"/admin/builder/{bot_id}/{query}" if bot_id else "/admin/builder/")
         if not bot_id:
             self.press("Blank canvas", exact=False)
-        self.properties = page.get_by_role("complementary", name="Properties")
-        self.preview = page.get_by_role("complementary", name="Preview")
+        self.properties = self.panel("Properties")
+        self.preview = self.panel("Preview")
         self.status = page.get_by_test_id("status")
         self.nodes = page.locator(".react-flow__node")
         self.edges = page.locator(".react-flow__edge")
@@ -23,6 +27,19 @@ class Builder:
 
     def node(self, node_id):
         return self.page.locator(f'.react-flow__node[data-id="{node_id}"]')
+
+    def panel(self, name):
+        return self.page.get_by_role("complementary", name=name)
+
+    def marked(self, tone):
+        return self.page.locator(f'.node[data-tone="{tone}"]')
+
+    def accessibility_violations(self):
+        if not AXE.exists():
+            pytest.skip("axe-core is not installed: run npm ci in frontend/")
+        self.page.evaluate(AXE.read_text())
+        violations = self.page.evaluate("axe.run().then(results => results.violations)")
+        return [(each["id"], [found["html"] for found in each["nodes"]]) for each in violations]
 
     def select(self, node_id):
         self.node(node_id).locator(".node-title").click()

@@ -1,7 +1,5 @@
 """Every step can be set up from its panel, with no JSON for the node typed by hand."""
 
-from pathlib import Path
-
 import pytest
 from playwright.sync_api import expect
 
@@ -9,7 +7,6 @@ from flows.steps import catalog
 from tests.browser.builders import Builder
 from tests.support.flows import chain, condition, end, node, start
 
-AXE = Path(__file__).parents[2] / "frontend/node_modules/axe-core/axe.min.js"
 RULE = {"variable": "size", "operator": "contains", "value": 2, "caseSensitive": True}
 SCHEMA = {"type": "object", "properties": {"city": {"type": "string"}}, "required": ["city"]}
 
@@ -91,14 +88,10 @@ def test_every_field_of_every_step_is_set_from_its_panel(server, admin_page):
 
 @pytest.mark.parametrize("scheme", ["light", "dark"])
 def test_the_builder_has_no_accessibility_violations(server, admin_page, scheme):
-    if not AXE.exists():
-        pytest.skip("axe-core is not installed: run npm ci in frontend/")
     admin_page.emulate_media(color_scheme=scheme)
     flow = chain(start(messageContent="Hi {{name}}"), condition("name", "equals", "Ada"), end())
     builder = Builder(admin_page, server.create_bot(flow, publish=False))
     admin_page.get_by_role("banner").get_by_role("button", name="warning").click()
-    admin_page.evaluate(AXE.read_text())
     for node_id in ("node1", "node2"):
         builder.select(node_id)
-        violations = admin_page.evaluate("axe.run().then(results => results.violations)")
-        assert [(each["id"], [found["html"] for found in each["nodes"]]) for each in violations] == []
+        assert builder.accessibility_violations() == []

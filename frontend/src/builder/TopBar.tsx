@@ -1,8 +1,11 @@
 import {
   ArrowLeft,
+  ChartNoAxesColumn,
   CircleCheck,
   Download,
   Ellipsis,
+  FlaskConical,
+  GitCompareArrows,
   History,
   Keyboard,
   LayoutTemplate,
@@ -18,9 +21,10 @@ import { entryOf } from "./flow/catalog";
 import { asText } from "./json";
 import { page } from "./page";
 import { togglePanel } from "./panels";
+import { publish } from "./review/publishing";
 import { jumpTo, setSettings } from "./store/editing";
 import { chooseFile, exportFile } from "./store/files";
-import { save } from "./store/saving";
+import { attempt, save } from "./store/saving";
 import {
   getState,
   isDirty,
@@ -34,11 +38,12 @@ import {
 import { toggleTheme } from "./theme";
 import { IconButton } from "./ui/IconButton";
 import { SeverityIcon } from "./ui/icons";
-import { counted } from "./words";
+import { counted, titled } from "./words";
 
 function statusOf(state: State): string {
   const { stored } = state;
   if (!page.canEdit) return "View only";
+  if (state.checking) return "Checking the change…";
   if (!stored) return "Not saved yet";
   if (isDirty(state)) return "Unsaved changes";
   if (stored.liveVersion === null)
@@ -58,12 +63,27 @@ function openSettings(): void {
   requestAnimationFrame(() => document.querySelector(".bot-settings")?.scrollIntoView());
 }
 
-function PanelButton({ name, children }: { name: PanelName; children: ReactNode }) {
+function PanelButton({ name, title, children }: { name: PanelName; title?: string; children: ReactNode }) {
   const isOpen = useBuilder((state) => state.panel === name);
   return (
-    <button type="button" className="button quiet" aria-pressed={isOpen} onClick={() => togglePanel(name)}>
+    <button
+      type="button"
+      className="button quiet"
+      title={title}
+      aria-pressed={isOpen}
+      onClick={() => togglePanel(name)}
+    >
       {children}
     </button>
+  );
+}
+
+/** On a narrow screen only its icon is left. */
+function MinorPanelButton({ name, icon: Icon }: { name: PanelName; icon: LucideIcon }) {
+  return (
+    <PanelButton name={name} title={titled(name)}>
+      <Icon /> <span className="minor-label">{titled(name)}</span>
+    </PanelButton>
   );
 }
 
@@ -112,7 +132,7 @@ export function TopBar() {
   const name = useBuilder((state) => asText(state.draft.settings.name));
   const status = useBuilder(statusOf);
   const editable = useBuilder(isEditable);
-  const saving = useBuilder((state) => state.saving);
+  const saving = useBuilder((state) => state.saving || state.checking);
   useEffect(() => {
     document.title = `${name} · LiteBot`;
   }, [name]);
@@ -139,18 +159,26 @@ export function TopBar() {
       <PanelButton name="problems">
         <ProblemCount />
       </PanelButton>
-      <PanelButton name="versions">
-        <History /> Versions
-      </PanelButton>
+      <MinorPanelButton name="versions" icon={History} />
+      <MinorPanelButton name="analytics" icon={ChartNoAxesColumn} />
       {page.canEdit && (
         <>
+          <MinorPanelButton name="replay" icon={GitCompareArrows} />
+          <PanelButton name="tests">
+            <FlaskConical /> Tests
+          </PanelButton>
           <PanelButton name="preview">
             <Play /> Preview
           </PanelButton>
-          <button type="button" className="button" disabled={saving} onClick={() => save(false)}>
+          <button type="button" className="button" disabled={saving} onClick={() => save()}>
             Save draft
           </button>
-          <button type="button" className="button primary" disabled={saving} onClick={() => save(true)}>
+          <button
+            type="button"
+            className="button primary"
+            disabled={saving}
+            onClick={() => attempt(publish())}
+          >
             Publish
           </button>
         </>

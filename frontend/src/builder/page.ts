@@ -7,5 +7,6 @@ export const page = {
   csrfToken: root.dataset.csrfToken ?? "",
   canEdit: root.dataset.canEdit?.toLowerCase() === "true",
   botsUrl: root.dataset.botsUrl ?? "/admin/",
+  sessionId: new URLSearchParams(location.search).get("session") ?? "",
   templateId: new URLSearchParams(location.search).get("template"),
 };

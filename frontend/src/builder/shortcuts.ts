@@ -33,7 +33,7 @@ function saveWhatIsTyped(): void {
   const field = document.activeElement as HTMLElement | null;
   field?.blur();
   field?.focus();
-  save(false);
+  save();
 }
 
 export const SHORTCUTS: Shortcut[] = [
@@ -54,6 +54,7 @@ export const SHORTCUTS: Shortcut[] = [
   { label: "Fit the flow", keys: ["F"], run: fitEverything },
   { label: "Zoom", keys: ["Mod scroll"] },
   { label: "Insert a variable in a text", keys: ["{{"] },
+  { label: "Step through a conversation", keys: ["← →"] },
   { label: "Show shortcuts", keys: ["?"], run: () => setState({ dialog: { name: "shortcuts" } }) },
 ];
 

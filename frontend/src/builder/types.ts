@@ -93,11 +93,14 @@ export interface Version {
   live: boolean;
 }
 
-export type Tone = "visited" | "current" | "failed" | "added" | "removed" | "changed";
+export type Tone =
+  "visited" | "current" | "failed" | "added" | "removed" | "changed" | "untested" | "traffic" | "idle";
 
 export interface Mark {
   tone?: Tone;
   badge?: string;
+  /** How heavily an edge is drawn, from 0 to 1. */
+  weight?: number;
 }
 
 /** What a side panel draws on the canvas, by node and edge id. */

@@ -89,7 +89,7 @@ export const LinkEdge = memo(function LinkEdge(props: EdgeProps<CanvasEdge>) {
   const place = { transform: `translate(-50%, -50%) translate(${x}px, ${y}px)` };
   return (
     <g className={`link ${kind}`} data-tone={mark?.tone}>
-      <BaseEdge path={path} />
+      <BaseEdge path={path} style={mark?.weight ? { strokeWidth: 1.5 + 4.5 * mark.weight } : undefined} />
       <path className="arrow" d={`M${targetX - 4.5} ${targetY - 4}h9l-4.5 8z`} />
       {(showsTools || label) && (
         <EdgeLabelRenderer>
@@ -105,7 +105,7 @@ export const LinkEdge = memo(function LinkEdge(props: EdgeProps<CanvasEdge>) {
               <IconButton icon={Trash2} label="Delete the edge" onClick={deleteSelection} />
             </div>
           ) : (
-            <div className={`link-label ${kind}`} style={place}>
+            <div className={`link-label ${kind}`} data-tone={mark?.tone} style={place}>
               {label}
             </div>
           )}

@@ -10,6 +10,7 @@ type View = Pick<ReactFlowInstance, "getViewport" | "setViewport" | "screenToFlo
 
 export const MIN_ZOOM = 0.1;
 const READABLE_ZOOM = 0.5;
+const FOCUSED_ZOOM = 0.85;
 const MARGIN = 68;
 let view: View | undefined;
 
@@ -69,6 +70,16 @@ export function reveal(nodeId: string): void {
     const dx = shift(box.x * zoom + x, box.width * zoom, size.width, 16);
     const dy = shift(box.y * zoom + y, box.height * zoom, size.height, MARGIN + 16);
     return dx || dy ? { x: x + dx, y: y + dy, zoom } : undefined;
+  });
+}
+
+/** Puts a node in the middle of the view, large enough to read. */
+export function focusOn(nodeId: string | null | undefined): void {
+  move(() => {
+    const node = shownFlow(getState()).nodes.find(({ id }) => id === nodeId);
+    if (!node || !view) return undefined;
+    const zoom = Math.max(view.getViewport().zoom, FOCUSED_ZOOM);
+    return getViewportForBounds(boxOf(node), frame().width, frame().height, zoom, zoom, 0);
   });
 }
 

@@ -56,7 +56,7 @@ function Stale() {
           type="button"
           className="button primary"
           disabled={!newest}
-          onClick={() => save(false, newest?.version)}
+          onClick={() => save({ baseVersion: newest?.version })}
         >
           Save mine as the newest
         </button>
@@ -98,12 +98,13 @@ function Imported({ notes }: { notes: string[] }) {
   );
 }
 
-const PLAIN = { templates: Gallery, shortcuts: Shortcuts, published: Published, stale: Stale };
+const PLAIN = { templates: Gallery, shortcuts: Shortcuts, stale: Stale };
 
 export function Dialogs() {
   const dialog = useBuilder((state) => state.dialog);
   if (!dialog) return null;
   if (dialog.name === "imported") return <Imported notes={dialog.notes} />;
+  if (dialog.name === "published") return <Published assurances={dialog.assurances} />;
   const Dialog = PLAIN[dialog.name];
   return <Dialog />;
 }

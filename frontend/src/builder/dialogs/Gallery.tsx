@@ -52,10 +52,11 @@ async function loadTemplates(): Promise<(Template & { draft: Draft })[]> {
   );
 }
 
-/** A stored bot takes the template's flow, and keeps its own name and settings. */
+/** A stored bot takes the template's flow and tests, and keeps its own name and settings. */
 function apply(template: Draft): void {
   const { stored, draft } = getState();
-  replaceDraft(stored ? { ...draft, flow: template.flow } : template);
+  const settings = stored ? { ...draft.settings, tests: template.settings.tests } : template.settings;
+  replaceDraft({ flow: template.flow, settings });
 }
 
 export function Gallery() {
@@ -66,7 +67,7 @@ export function Gallery() {
       <p className="hint">
         {isBlank
           ? "Begin with a blank canvas, or with a working bot to make your own."
-          : "A template replaces the flow on the canvas. Undo brings it back."}
+          : "A template replaces the flow on the canvas, and its tests. Undo brings them back."}
       </p>
       <div className="gallery">
         {isBlank && (

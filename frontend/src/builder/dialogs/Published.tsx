@@ -1,4 +1,4 @@
-import { Copy } from "lucide-react";
+import { CircleCheck, Copy } from "lucide-react";
 import { page } from "../page";
 import { setSettings } from "../store/editing";
 import { attempt, save } from "../store/saving";
@@ -22,11 +22,11 @@ function Snippet({ label, text }: { label: string; text: string }) {
 
 async function makePublic(): Promise<void> {
   setSettings({ public: true });
-  await save(false);
+  await save();
   setState({ dialog: { name: "published" } });
 }
 
-export function Published() {
+export function Published({ assurances = [] }: { assurances?: string[] }) {
   const stored = useBuilder((state) => state.stored);
   const isPublic = useBuilder((state) => state.saved.settings.public === true);
   const mayChange = useBuilder((state) => page.canEdit && !isDirty(state));
@@ -34,6 +34,11 @@ export function Published() {
   const link = `${location.origin}/chat/${stored.id}`;
   return (
     <Modal title={`Version ${stored.liveVersion} is live`}>
+      {assurances.map((assurance) => (
+        <p key={assurance} className="assurance">
+          <CircleCheck className="good" /> {assurance}
+        </p>
+      ))}
       {!isPublic && (
         <p className="banner">
           Only people who are signed in can chat with it.

@@ -1,9 +1,10 @@
 import { SendHorizontal } from "lucide-react";
-import { type KeyboardEvent, memo, useState } from "react";
-import { renderMarkdown } from "../../chat/markdown";
+import { type KeyboardEvent, useState } from "react";
 import type { Expects, Option } from "../../chat/protocol";
 import { asText } from "../json";
 import { jumpTo } from "../store/editing";
+import { SaveAsTest } from "../testing/SaveAsTest";
+import { Bubble } from "../ui/Bubble";
 import { IconButton } from "../ui/IconButton";
 import { say } from "./session";
 import type { Line, Preview } from "./types";
@@ -19,22 +20,10 @@ const PLACEHOLDERS: Partial<Record<Expects["inputType"], string>> = {
   rating: "Type a rating",
 };
 
-const BotText = memo(function BotText({ text }: { text: string }) {
-  return <div className="bubble bot" ref={(bubble) => bubble?.replaceChildren(renderMarkdown(text))} />;
-});
-
 function LineView({ line }: { line: Line }) {
   if (line.kind === "note") return <p className="chat-note">{line.text}</p>;
   if (line.kind === "output") return <pre>{asText(line.value, 2)}</pre>;
-  if (line.kind === "message") {
-    return line.role === "user" ? (
-      <div className="bubble user" dir="auto">
-        {line.text}
-      </div>
-    ) : (
-      <BotText text={line.text} />
-    );
-  }
+  if (line.kind === "message") return <Bubble from={line.role} text={line.text} />;
   const { code, message, nodeId } = line.error;
   return (
     <div className="problem error">
@@ -116,7 +105,11 @@ function Composer({ busy, expects }: { busy: boolean; expects?: Expects }) {
   );
 }
 
-export function Conversation({ preview: { lines, streaming, status, waits } }: { preview: Preview }) {
+export function Conversation({
+  preview: { lines, streaming, status, waits, sessionId },
+}: {
+  preview: Preview;
+}) {
   const last = lines.findLast((line) => line.kind === "message");
   const question = status === "waiting" ? last : undefined;
   return (
@@ -126,7 +119,7 @@ export function Conversation({ preview: { lines, streaming, status, waits } }: {
           {lines.map((line, n) => (
             <LineView key={n} line={line} />
           ))}
-          {streaming && <BotText text={streaming} />}
+          {streaming && <Bubble from="bot" text={streaming} />}
           {status === "running" && !streaming && <div className="bubble bot typing">…</div>}
           {status === "waiting" && !last && <p className="chat-note">The bot waits for a message.</p>}
           {question?.options && (
@@ -141,6 +134,13 @@ export function Conversation({ preview: { lines, streaming, status, waits } }: {
           ))}
         </div>
       </div>
+      {sessionId && (
+        <SaveAsTest
+          key={`${sessionId} ${lines.length}`}
+          sessionId={sessionId}
+          disabled={status === "running"}
+        />
+      )}
       <Composer busy={status === "running"} expects={question?.expects} />
     </>
   );

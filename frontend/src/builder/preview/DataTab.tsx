@@ -4,16 +4,11 @@ import { stepOf, titleOf } from "../flow/catalog";
 import { asList, asObject, asText, changedKeys, isBlank, type JsonObject, stringify } from "../json";
 import type { Flow } from "../types";
 import { StepIcon } from "../ui/icons";
-import { spaced } from "../words";
+import { duration, spaced } from "../words";
 import type { Call, TracedStep } from "./types";
 import { subjectOf } from "./WaitCard";
 
-function duration(ms = 0): string {
-  if (ms >= 1000) return `${(ms / 1000).toFixed(1)} s`;
-  return ms < 1 ? "<1 ms" : `${Math.round(ms)} ms`;
-}
-
-function Values({ title, now, before }: { title: string; now: JsonObject; before: JsonObject }) {
+export function Values({ title, now, before }: { title: string; now: JsonObject; before: JsonObject }) {
   const changed = changedKeys(before, now);
   const keys = Object.keys({ ...now, ...before });
   const toneOf = (key: string) =>
@@ -78,6 +73,22 @@ function CallView({ call: { request, result, error, ms } }: { call: Call }) {
   );
 }
 
+export function CallsAndLog({ calls, logs }: { calls?: Call[]; logs?: string[] }) {
+  return (
+    <>
+      {calls?.map((call, n) => (
+        <CallView key={n} call={call} />
+      ))}
+      {!isBlank(logs) && (
+        <section>
+          <h3>Log</h3>
+          <pre>{logs?.join("\n")}</pre>
+        </section>
+      )}
+    </>
+  );
+}
+
 function StepDetails({ step, before }: { step: TracedStep; before?: TracedStep }) {
   return (
     <div className="step-details">
@@ -90,15 +101,7 @@ function StepDetails({ step, before }: { step: TracedStep; before?: TracedStep }
       {!step.waiting && (
         <Values title="Input" now={asObject(step.data.input)} before={asObject(before?.data.input)} />
       )}
-      {step.calls?.map((call, n) => (
-        <CallView key={n} call={call} />
-      ))}
-      {!isBlank(step.logs) && (
-        <section>
-          <h3>Log</h3>
-          <pre>{step.logs?.join("\n")}</pre>
-        </section>
-      )}
+      <CallsAndLog calls={step.calls} logs={step.logs} />
     </div>
   );
 }

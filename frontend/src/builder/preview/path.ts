@@ -2,8 +2,10 @@ import { ERROR, linksOf } from "../flow/exits";
 import type { Flow, Mark, Overlay } from "../types";
 import type { TracedStep } from "./types";
 
+type Passage = Pick<TracedStep, "nodeId" | "from" | "exit" | "error" | "waiting" | "botId">;
+
 /** The path that some steps took through a flow, with `current` as the nodes where it stands. */
-export function pathOverlay(flow: Flow, steps: TracedStep[], current: string[]): Overlay {
+export function pathOverlay(flow: Flow, steps: Passage[], current: string[]): Overlay {
   const leaving = Map.groupBy(linksOf(flow), (link) => link.source);
   const nodes = new Map<string, Mark>();
   const edges = new Map<string, Mark>();

@@ -9,7 +9,7 @@ import { page } from "../page";
 import type { Draft, References, Step, StoredBot } from "../types";
 import { edit, endGesture } from "./history";
 import { getState, NOTHING, notify, setState } from "./store";
-import { passes } from "./validation";
+import { runAlike } from "./validation";
 
 const NOT_SETTINGS = [
   "_visualFlow",
@@ -41,6 +41,7 @@ const NEW_BOT: JsonObject = {
   assist: false,
   voiceRunsFlow: false,
   metadata: {},
+  tests: [],
 };
 
 export const botPath = (id: string): string => `bots/${encodeURIComponent(id)}`;
@@ -97,6 +98,7 @@ export async function open(): Promise<void> {
     draft,
     saved,
     stored: bot && storedOf(bot),
+    panel: bot && page.sessionId ? "conversation" : null,
     dialog: offersTemplates ? { name: "templates" } : null,
   });
 }
@@ -109,49 +111,65 @@ export function replaceDraft({ flow, settings }: Draft): void {
   fitFlow();
 }
 
-async function create(draft: Draft, publish: boolean): Promise<StoredBot> {
+interface SaveOptions {
+  publish?: boolean;
+  /** Publishes although tests fail. */
+  force?: boolean;
+  baseVersion?: number | null;
+}
+
+async function create(draft: Draft, { publish = false, force }: SaveOptions): Promise<StoredBot> {
   // A file whose bot exists here is saved as a copy, for which the server picks an id.
   const isCopy = getState().references.bots.some(({ id }) => id === draft.settings.id);
-  const bot = await post<StoredBot>("bots", { ...botOf(draft), ...(isCopy && { id: undefined }), publish });
+  const bot = await post<StoredBot>("bots", {
+    ...botOf(draft),
+    ...(isCopy && { id: undefined }),
+    publish,
+    force,
+  });
   history.replaceState(null, "", `${location.pathname.replace(/\/?$/, "/")}${encodeURIComponent(bot.id)}/`);
   return bot;
 }
 
 /** Sends only the settings that changed here, so that one changed elsewhere meanwhile is not put back. */
-function update(id: string, draft: Draft, publish: boolean, baseVersion: number | null): Promise<StoredBot> {
+function update(
+  id: string,
+  draft: Draft,
+  { publish = false, force, baseVersion }: SaveOptions,
+): Promise<StoredBot> {
   // A prompt bot goes on answering until its flow is published.
   const body: JsonObject = publish ? botOf(draft) : { ...draft.settings, _visualFlow: draft.flow };
   const changes = changedKeys(getState().saved.settings, body).map((name) => [name, body[name]]);
   return request("PUT", botPath(id), {
     ...Object.fromEntries(changes),
     publish,
-    baseVersion: baseVersion ?? 0,
+    force,
+    baseVersion: baseVersion ?? getState().stored?.version ?? 0,
   });
 }
 
-export async function save(
-  publish: boolean,
-  baseVersion = getState().stored?.version ?? null,
-): Promise<void> {
-  if (getState().saving || !page.canEdit) return;
+/** Whether it was saved. It tells of any failure itself, except that failing tests are thrown. */
+export async function save(options: SaveOptions = {}): Promise<boolean> {
+  if (getState().saving || !page.canEdit) return false;
   setState({ saving: true, dialog: null });
   endGesture();
   try {
-    if (publish && !(await passes("publish"))) return;
     const { draft, stored } = getState();
-    const bot = await (stored ? update(stored.id, draft, publish, baseVersion) : create(draft, publish));
+    const bot = await (stored ? update(stored.id, draft, options) : create(draft, options));
     const saved = { flow: draft.flow, settings: draftOf({ ...bot, _visualFlow: undefined }).settings };
     const { draft: now, preview } = getState();
     const typedSince = changedKeys(draft.settings, now.settings).map((name) => [name, now.settings[name]]);
     const settings = patched(saved.settings, Object.fromEntries(typedSince));
     setState({ saved, draft: { ...now, settings }, stored: storedOf(bot) });
-    if (preview?.draft.settings === now.settings)
+    if (preview && runAlike(preview.draft, now))
       setState({ preview: { ...preview, draft: { ...preview.draft, settings } } });
-    if (publish) setState({ dialog: { name: "published" } });
-    else notify(`Saved as version ${bot.version}.`);
+    if (!options.publish) notify(`Saved as version ${bot.version}.`);
+    return true;
   } catch (error) {
+    if (error instanceof ApiError && error.code === "tests_failed") throw error;
     if (error instanceof ApiError && error.code === "stale_version") setState({ dialog: { name: "stale" } });
     else notify(`Not saved. ${messageOf(error)}`, true);
+    return false;
   } finally {
     setState({ saving: false });
   }
@@ -164,10 +182,10 @@ export function adopt(bot: StoredBot): void {
   replaceDraft(saved);
 }
 
-export async function makeLive(version: number): Promise<void> {
+export async function makeLive(version: number, force: boolean): Promise<void> {
   const { stored } = getState();
   if (!stored) return;
-  await post(`${botPath(stored.id)}/versions/${version}/publish`);
+  await post(`${botPath(stored.id)}/versions/${version}/publish`, { force });
   setState({ stored: { ...stored, liveVersion: version } });
   notify(`Version ${version} is live.`);
 }

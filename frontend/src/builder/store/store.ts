@@ -5,12 +5,16 @@ import { create } from "zustand";
 import { same } from "../json";
 import { page } from "../page";
 import type { Preview } from "../preview/types";
+import type { Review } from "../review/types";
 import type { Draft, Flow, Overlay, Point, References, Report } from "../types";
 
-export type PanelName = "problems" | "preview" | "versions";
+export type PanelName =
+  "problems" | "preview" | "versions" | "tests" | "replay" | "review" | "analytics" | "conversation";
 
 export type Dialog =
-  { name: "templates" | "shortcuts" | "published" | "stale" } | { name: "imported"; notes: string[] };
+  | { name: "templates" | "shortcuts" | "stale" }
+  | { name: "published"; assurances?: string[] }
+  | { name: "imported"; notes: string[] };
 
 export interface Selection {
   nodes: ReadonlySet<string>;
@@ -30,6 +34,8 @@ export interface State {
   saved: Draft;
   stored: { id: string; version: number | null; liveVersion: number | null } | null;
   saving: boolean;
+  /** Whether the checks before a publish are running. */
+  checking: boolean;
   past: Draft[];
   future: Draft[];
   selection: Selection;
@@ -38,6 +44,7 @@ export interface State {
   panel: PanelName | null;
   overlay: Overlay | null;
   preview: Preview | null;
+  review: Review | null;
   dialog: Dialog | null;
   /** The step picker that floats at a point of the screen. */
   picker: (Placement & { at: Point }) | null;
@@ -52,6 +59,7 @@ export const useBuilder = create<State>(() => ({
   saved: EMPTY,
   stored: null,
   saving: false,
+  checking: false,
   past: [],
   future: [],
   selection: NOTHING,
@@ -69,6 +77,7 @@ export const useBuilder = create<State>(() => ({
   panel: null,
   overlay: null,
   preview: null,
+  review: null,
   dialog: null,
   picker: null,
   toast: null,

@@ -3,6 +3,7 @@
 import { messageOf, post } from "../api";
 import { entryOf, fieldsOf } from "../flow/catalog";
 import { withFields } from "../flow/edit";
+import { changedKeys, same } from "../json";
 import type { Draft, Flow, Issue, Report } from "../types";
 import { getState, notify, setState, useBuilder } from "./store";
 
@@ -10,13 +11,16 @@ const PAUSE_MS = 250;
 let timer: number | undefined;
 let latest = 0;
 
-/** Whether two drafts would run alike, which moving a node does not change. Compares by identity. */
+/** Whether two drafts would run alike, which neither moving a node nor a test changes. */
 export function runAlike(a: Draft, b: Draft): boolean {
   const [ours, theirs] = [a.flow.nodes, b.flow.nodes];
-  if (a.settings !== b.settings || a.flow.edges !== b.flow.edges || ours.length !== theirs.length)
-    return false;
+  if (a.flow.edges !== b.flow.edges || ours.length !== theirs.length) return false;
+  if (changedKeys(a.settings, b.settings).some((name) => name !== "tests")) return false;
   return ours.every((node, n) => node.data === theirs[n]?.data);
 }
+
+export const testAlike = (a: Draft, b: Draft): boolean =>
+  runAlike(a, b) && same(a.settings.tests, b.settings.tests);
 
 /** The validator is sent no bot, so it finds the provider on the entry node. */
 function withSettings({ flow, settings }: Draft): Flow {

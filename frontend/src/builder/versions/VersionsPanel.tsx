@@ -1,25 +1,23 @@
 import { History } from "lucide-react";
 import { useState } from "react";
-import { get, getAll } from "../api";
-import { drawable } from "../flow/edit";
-import type { JsonObject } from "../json";
+import { getAll } from "../api";
 import { page } from "../page";
-import { attempt, botPath, makeLive, replaceDraft } from "../store/saving";
+import { publishVersion } from "../review/publishing";
+import { attempt, botPath, replaceDraft } from "../store/saving";
 import { getState, notify, setState, useBuilder } from "../store/store";
 import type { Flow, Version } from "../types";
 import { SidePanel } from "../ui/SidePanel";
 import { useLoaded } from "../ui/useLoaded";
+import { moment } from "../words";
 import { Comparison } from "./Comparison";
+import { useVersionFlow } from "./useVersionFlow";
 
 const CANVAS = 0;
-const WHEN = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
 const nameOf = (version: number) => (version === CANVAS ? "the canvas" : `version ${version}`);
 
 function useFlow(botId: string, version: number): { data?: Flow; error?: string } {
   const onCanvas = useBuilder((state) => state.draft.flow);
-  const loaded = useLoaded(version === CANVAS ? null : `${version}`, async () =>
-    drawable((await get<JsonObject>(`${botPath(botId)}/versions/${version}`))._visualFlow),
-  );
+  const loaded = useVersionFlow(botId, version === CANVAS ? null : version);
   return version === CANVAS ? { data: onCanvas } : loaded;
 }
 
@@ -49,7 +47,12 @@ function VersionDetails({
       {page.canEdit && (
         <div className="actions">
           {!live && (
-            <button type="button" className="button primary" onClick={() => attempt(makeLive(version))}>
+            <button
+              type="button"
+              className="button primary"
+              disabled={!flow}
+              onClick={() => flow && attempt(publishVersion(version, flow))}
+            >
               {version < liveVersion ? "Roll back to this" : "Make this live"}
             </button>
           )}
@@ -115,9 +118,7 @@ export function VersionsPanel() {
                 >
                   <span>
                     <strong>Version {entry.version}</strong>
-                    <small>
-                      {[WHEN.format(new Date(entry.createdAt)), entry.author].filter(Boolean).join(" · ")}
-                    </small>
+                    <small>{[moment(entry.createdAt), entry.author].filter(Boolean).join(" · ")}</small>
                   </span>
                   {entry.live && <span className="pill live">Live</span>}
                 </button>
