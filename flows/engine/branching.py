@@ -75,7 +75,8 @@ def _rivals(fork: Fork, node: Node) -> list[int]:
     origin = node.graph.nodes[fork.node]
     reach = node.graph.reach(origin)
     arms = enumerate(origin.targets(fork.exit))
-    return [arm for arm, target in arms if arm not in fork.arms and reach[target.index] >> node.index & 1]
+    own, wanted = set(fork.arms), 1 << node.index
+    return [arm for arm, target in arms if reach[target.index] & wanted and arm not in own]
 
 
 def _parting(one: Branch, other: Branch) -> Fork | None:
@@ -118,16 +119,19 @@ def _merge(group: list[Branch], graph: Graph, limits: Limits) -> Branch:
     group.sort(key=lambda branch: [min(fork.arms) for fork in branch.forks])
     first, node = group[0], graph.nodes[group[0].node]
     merged = replace(first, phase=Phase.READY, order=max(branch.order for branch in group), writes={})
+    merged.also_from = [branch.previous for branch in group[1:] if branch.previous]
     forks: dict[int, Fork] = {}
     for branch in group:
         merge_writes(merged.writes, branch.writes)
         for fork in branch.forks:
             known = forks.setdefault(fork.id, fork)
-            known.arms, known.met = sorted({*known.arms, *fork.arms}), sorted({*known.met, *fork.met})
+            if known is not fork:
+                known.arms, known.met = known.arms + fork.arms, known.met + fork.met
 
     is_meeting = len(group) > 1
     merged.forks = []
     for _, fork in sorted(forks.items()):
+        fork.arms = sorted(set(fork.arms))
         rivals = _rivals(fork, node)
         is_meeting |= not set(rivals) <= set(fork.met)
         fork.met = sorted({*fork.met, *rivals})

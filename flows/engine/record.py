@@ -23,6 +23,8 @@ class Visit(Record, gc=False):
 
     node: str
     previous: str | None = None
+    # At a join, the nodes that the other branches came from.
+    also_from: list[str] | None = None
     # Set only where they are not the turn's own, as inside a sub-flow.
     bot: str | None = None
     version: int | None = None

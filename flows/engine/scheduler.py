@@ -37,25 +37,32 @@ class Scheduler:
                 return None
 
     async def _run_side_by_side(self, ready: list[Context]) -> None:
-        turn = self.turn
-
-        def start(contexts: list[Context]) -> None:
-            for context in contexts:
-                self.running.add(id(context.branch))
-                tasks.create_task(follow(context))
+        """One survey serves all the steps that finish together, so a wide fork costs in proportion."""
+        turn, has_news = self.turn, asyncio.Event()
 
         async def follow(context: Context) -> None:
-            visits = len(turn.record.visits)
             await take_step(context)
             self.running.remove(id(context.branch))
-            start(self._survey())
-            # Nothing that is finished may be lost, or go unsaid, while another branch's call takes its time.
-            if turn.calls_in_flight and (turn.outbox or any(v.calls for v in turn.record.visits[visits:])):
-                await turn.ports.checkpoint()
+            has_news.set()
+
+        async def store() -> None:
+            await turn.ports.checkpoint()
 
         try:
             async with asyncio.TaskGroup() as tasks:
-                start(ready)
+                while ready or self.running:
+                    for context in ready:
+                        self.running.add(id(context.branch))
+                        tasks.create_task(follow(context))
+                    seen = len(turn.record.visits)
+                    await has_news.wait()
+                    has_news.clear()
+                    ready = self._survey()
+                    # Nothing finished may be lost, or go unsaid, while another branch's call takes its time.
+                    if turn.calls_in_flight and (
+                        turn.outbox or any(v.calls for v in turn.record.visits[seen:])
+                    ):
+                        tasks.create_task(store())
         except ExceptionGroup as errors:
             raise errors.exceptions[0] from None
 

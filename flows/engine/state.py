@@ -111,6 +111,8 @@ class Branch(Record):
     input: JsonObject
     phase: Phase = Phase.READY
     previous: str | None = None
+    # Where the branches that have just merged into this one came from.
+    also_from: list[str] = []
     # Text that a model, script or sub-flow wrote and nobody has said: what a bare Output says.
     unsaid: str = ""
 

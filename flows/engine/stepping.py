@@ -26,6 +26,8 @@ async def take_step(context: Context) -> bool:
     turn, branch = context.turn, context.branch
     node, signal = context.graph.nodes[branch.node], branch.signal
     visit = Visit(node.id, branch.previous, resumed=signal is not None)
+    if branch.also_from:
+        visit.also_from, branch.also_from = branch.also_from, []
     if branch.forks:
         branch.forks = [fork for fork in branch.forks if fork.node != node.id]
     began = turn.ports.now()

@@ -1,6 +1,5 @@
 """Reading the counts: a bot's days, and the traffic on a version's nodes and edges."""
 
-from collections import Counter
 from collections.abc import Iterator
 from datetime import timedelta
 
@@ -51,16 +50,11 @@ def _node(node: Node, counts: NodeCounts) -> JsonObject:
 
 
 def _edges(graph: Graph, counted: Traffic) -> Iterator[JsonObject]:
-    """Counted where they arrive, since a coordinator takes only some of an exit's edges.
-
-    But a join records only one of the branches that met at it, so the edges into a node that has several
-    are counted where they leave.
-    """
-    ways_in = Counter(target for targets in graph.successors for target in targets)
+    """Counted at both ends: a coordinator takes only some edges, and two exits may share a target."""
     for node in graph.listed:
         for name, targets in [*node.routes.items(), (NORMAL, node.offers)]:
             for target in targets:
-                may_join = ways_in[target.index] > 1 and targets is not node.offers
-                arrivals = counted.at(target.id).arrived.get(node.id, 0)
-                count = counted.at(node.id).left.get(name, 0) if may_join else arrivals
+                count = counted.at(target.id).arrived.get(node.id, 0)
+                if targets is not node.offers:
+                    count = min(count, counted.at(node.id).left.get(name, 0))
                 yield {"source": node.id, "target": target.id, "exit": name or None, "count": count}

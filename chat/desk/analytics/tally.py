@@ -138,7 +138,7 @@ def _count_step(counts: NodeCounts, visit: Visit, stops_here: bool) -> None:
     counts.repeats += visit.resumed and visit.waiting
     if not visit.resumed:
         counts.visits += 1
-        if visit.previous is not None:
-            counts.arrived[visit.previous] = counts.arrived.get(visit.previous, 0) + 1
+        for source in filter(None, [visit.previous, *(visit.also_from or ())]):
+            counts.arrived[source] = counts.arrived.get(source, 0) + 1
     if not visit.waiting and not (stops_here and visit.error and not visit.exit):
         counts.left[visit.exit or ""] = counts.left.get(visit.exit or "", 0) + 1
