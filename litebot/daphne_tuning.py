@@ -43,4 +43,4 @@ def apply() -> None:
     http_protocol.HTTPFactory.log = lambda *_: None
     # Autobahn colours the arguments of its debug log for every frame, though that log is off.
     for module in (twisted_websocket, websocket_protocol):
-        module.hltype = module.hlval = id
+        vars(module).update(hltype=id, hlval=id)

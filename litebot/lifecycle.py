@@ -2,6 +2,7 @@
 
 import asyncio
 from importlib import import_module
+from typing import Any
 
 from bots import background
 from chat.runtime import tasks
@@ -33,15 +34,13 @@ async def lifespan(receive: Receive, send: Send) -> None:
 
 def attach_to_daphne() -> None:
     """Daphne sends no lifespan events, and cancels every connection as soon as its reactor is stopped."""
-    from daphne.server import (
-        twisted_loop,
-    )  # Importing it installs the reactor, so only Daphne may do so first.
-    from twisted.internet import reactor
-
-    stop_reactor = reactor.stop  # type: ignore[attr-defined]
+    # Importing these installs a reactor, which only Daphne may be the first to do.
+    twisted_loop = import_module("daphne.server").twisted_loop
+    reactor: Any = import_module("twisted.internet.reactor")
+    stop_reactor = reactor.stop
 
     def stop_gracefully() -> None:
         twisted_loop.create_task(stop()).add_done_callback(lambda _: stop_reactor())
 
-    reactor.stop = stop_gracefully  # type: ignore[attr-defined]
+    reactor.stop = stop_gracefully
     twisted_loop.call_soon_threadsafe(background.start)

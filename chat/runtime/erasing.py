@@ -51,7 +51,7 @@ def expired() -> SessionQuerySet:
             session=OuterRef("pk"), status=InboxEntry.Status.OPEN, kind__in=kinds
         )
         idle = Q(updated_at__lt=now - timedelta(days=settings.RETENTION_DAYS), wake_at=None)
-        stale |= idle & ~Q(status=Status.HANDOFF) & ~Exists(awaited)
+        stale |= idle & ~Q(status=Status.HANDOFF) & ~Q(Exists(awaited))
     return Session.objects.filter(stale)
 
 

@@ -181,8 +181,8 @@ class RunningTurn:
                 self._encoded_visits().decode(),
                 _encode(record.undo).decode(),
             ),
-            [(name, text and text.decode()) for name, text in changed],
-            self._inbox and self._inbox.changes(turn),
+            [(name, text.decode() if text else None) for name, text in changed],
+            self._inbox.changes(turn) if self._inbox else None,
         )
 
     def _encoded_visits(self) -> bytes:

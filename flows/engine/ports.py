@@ -1,6 +1,6 @@
 """Everything that a turn needs from outside the engine."""
 
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from typing import TYPE_CHECKING, Protocol, TypeAlias
 
 from flows.engine.bot import BotSettings
@@ -56,6 +56,6 @@ class Ports(Protocol):
         """The undo entries of the earlier turns from `since` on, oldest first."""
         ...
 
-    async def checkpoint(self) -> None:
+    def checkpoint(self) -> Awaitable[None]:
         """Stores the turn so far, and sends what it has said."""
         ...
