@@ -54,8 +54,9 @@ FAULTS = (
 def create_shop(server: Server, api: ApiStandIn) -> str:
     def post(path: str) -> JsonObject:
         url = api.on(path, Answer({}, delay=EFFECTS[path]))
-        body = {"session": "{{sys.sessionId}}", "item": "{{item}}"}
-        return node("http", method="POST", url=url, body=body, onError="continue")
+        # Not in a body, which a kill can part from its headers.
+        query = "?session={{sys.sessionId}}&item={{item}}"
+        return node("http", method="POST", url=url + query, onError="continue")
 
     shipping = server.create_bot(chain(start(), post("/ship"), end("Shipping is booked.")))
     flow = draw(
@@ -195,7 +196,7 @@ class Run:
         # A turn that is interrupted a fourth time fails, by design.
         given_up = set(self.column("SELECT session_id FROM chat_turn WHERE summary LIKE '%\"interrupted\"%'"))
         unknown = Counter(self.column("SELECT session_id FROM chat_inboxentry WHERE kind = 'unknown'"))
-        posts = Counter((each.json["session"], each.json["item"], each.path) for each in self.api.requests)
+        posts = Counter((each.query["session"], each.query["item"], each.path) for each in self.api.requests)
         self.note("effects", posts.total())
         self.note("unknown outcomes", unknown.total())
         self.note("turns given up after three recoveries", len(given_up))
