@@ -12,6 +12,7 @@ from autobahn.twisted import websocket as twisted_websocket
 from autobahn.websocket import protocol as websocket_protocol
 from daphne import http_protocol
 from django.conf import settings
+from twisted.internet import asyncioreactor, tcp
 
 from chat.transports.gate import largest_request
 
@@ -37,7 +38,31 @@ class Server(server.Server):
             await asyncio.sleep(0.01)
 
 
+def _write_at_once(reactor: Any) -> None:
+    """Twisted asks the kernel whether it may write before each write. It nearly always may."""
+    wait_until_writable, due = reactor.addWriter, set()
+
+    def write(transport: Any) -> None:
+        due.remove(transport)
+        if transport.connected:
+            reactor._readOrWrite(transport, False)
+            if transport.connected and (transport.dataBuffer or transport._tempDataLen):
+                wait_until_writable(transport)
+
+    def add_writer(transport: Any) -> None:
+        if not isinstance(transport, tcp.Server):
+            wait_until_writable(transport)
+        elif transport not in due:
+            due.add(transport)
+            server.twisted_loop.call_soon(write, transport)
+
+    reactor.addWriter = add_writer
+
+
 def apply() -> None:
+    _write_at_once(server.reactor)
+    # Each read and write would be wrapped in a context for a log that goes nowhere.
+    vars(asyncioreactor).update(callWithLogger=lambda _, function, *args: function(*args))
     http_protocol.WebRequest = Request
     # Twisted formats an access log line for each request, which Daphne then throws away.
     http_protocol.HTTPFactory.log = lambda *_: None

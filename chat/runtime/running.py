@@ -115,24 +115,22 @@ class RunningTurn:
             logger.exception("A turn of the session %s could not be encoded", self.session.id)
             self._wake_waiters(store.Unavailable(str(error)))
             return
-        outbox, self.turn.outbox, self.turn.notices = self.turn.outbox, [], []
-        is_last, deadline = (
-            self.session.state.status is not Status.RUNNING,
-            time.monotonic() + PATIENCE_SECONDS,
-        )
+        is_last = self.session.state.status is not Status.RUNNING
+        self._in_flight = commit, self.turn.outbox, is_last, time.monotonic() + PATIENCE_SECONDS
+        self.turn.outbox, self.turn.notices = [], []
+        store.submit(commit, self._written)
 
-        def done(error: Interrupted | None) -> None:
-            if isinstance(error, store.Unavailable) and self.is_stored and time.monotonic() < deadline:
-                asyncio.get_running_loop().call_later(0.5, store.submit, commit, done)
-                return
-            self._wake_waiters(error)
-            if error is None:
-                self.session.revision, self.is_stored = commit.revision, True
-                if self._next:
-                    self._write()
-                self._publish(outbox, is_last)
-
-        store.submit(commit, done)
+    def _written(self, error: Interrupted | None) -> None:
+        commit, outbox, is_last, deadline = self._in_flight
+        if isinstance(error, store.Unavailable) and self.is_stored and time.monotonic() < deadline:
+            asyncio.get_running_loop().call_later(0.5, store.submit, commit, self._written)
+            return
+        self._wake_waiters(error)
+        if error is None:
+            self.session.revision, self.is_stored = commit.revision, True
+            if self._next:
+                self._write()
+            self._publish(outbox, is_last)
 
     def _wake_waiters(self, error: Interrupted | None) -> None:
         self._failure = error
@@ -167,13 +165,13 @@ class RunningTurn:
             session.id,
             session.revision,
             store.new_revision(),
-            (session.bot, state.status.value, encoded, session.wake_at),
+            (session.bot, str(state.status), encoded, session.wake_at),
             (session.first_bot, session.private, preview),
             (
                 record.seq,
                 self.message_id,
                 record.version,
-                record.summary.status.value,
+                str(record.summary.status),
                 record.at,
                 _encode(record.event).decode(),
                 _encode(record.summary).decode(),

@@ -10,13 +10,14 @@ import itertools
 import logging
 import queue
 import secrets
+import sqlite3
 import threading
 from collections.abc import Callable, Sequence
 from contextvars import Context
+from functools import lru_cache
 from typing import Any, NamedTuple, TypeAlias
 
 from django.db import DataError, Error, IntegrityError, connections, transaction
-from django.db.backends.utils import CursorWrapper
 from django.utils import timezone
 
 from chat.models import Session, Variable
@@ -66,7 +67,7 @@ _INSERT_SESSIONS = """
 # Not an upsert, which would bring an erased session back.
 _SWAP_SESSIONS = """
     UPDATE chat_session SET
-        updated_at = %s, revision = new.column3, bot_id = CAST(new.column4 AS bigint), status = new.column5,
+        updated_at = {mark}, revision = new.column3, bot_id = CAST(new.column4 AS bigint), status = new.column5,
         state = new.column6, wake_at = CAST(new.column7 AS double precision)
     FROM (VALUES {rows}) AS new
     WHERE chat_session.id = new.column1 AND chat_session.revision = new.column2"""
@@ -139,13 +140,14 @@ def _write(commits: list[Commit]) -> set[int]:
     swaps = sorted(
         (c.session_id, c.expected, c.revision, *c.session) for c in commits if c.expected is not None
     )
-    with transaction.atomic(), connection.cursor() as cursor:
-        written = _execute(cursor, _INSERT_SESSIONS, new) + _execute(cursor, _SWAP_SESSIONS, swaps, now)
+    with transaction.atomic(), connection.wrap_database_errors:
+        driver = connection.connection
+        written = _execute(driver, _INSERT_SESSIONS, new) + _execute(driver, _SWAP_SESSIONS, swaps, now)
         if written < len(commits):
             commits = _winners(commits)
-        _execute(cursor, _WRITE_TURNS, [(commit.session_id, *commit.turn) for commit in commits])
+        _execute(driver, _WRITE_TURNS, [(commit.session_id, *commit.turn) for commit in commits])
         variables = [(commit.session_id, *variable) for commit in commits for variable in commit.variables]
-        _execute(cursor, _WRITE_VARIABLES, [row for row in variables if row[2] is not None])
+        _execute(driver, _WRITE_VARIABLES, [row for row in variables if row[2] is not None])
         for commit in commits:
             if removed := [name for name, value in commit.variables if value is None]:
                 Variable.objects.filter(session_id=commit.session_id, name__in=removed).delete()
@@ -164,11 +166,16 @@ def _winners(commits: list[Commit]) -> list[Commit]:
     return [commit for commit in commits if commit.revision in revisions]
 
 
-def _execute(cursor: CursorWrapper, statement: str, rows: Sequence[Row], *leading: Any) -> int:
+def _execute(driver: Any, statement: str, rows: Sequence[Row], *leading: Any) -> int:
+    """On the driver's own connection: Django's cursor would rewrite every placeholder, every time."""
     count = 0
     for start in range(0, len(rows), MOST_ROWS):
         chunk = rows[start : start + MOST_ROWS]
-        placeholders = ",".join([f"({','.join(['%s'] * len(chunk[0]))})"] * len(chunk))
-        cursor.execute(statement.format(rows=placeholders), [*leading, *itertools.chain.from_iterable(chunk)])
-        count += cursor.rowcount
+        sql = _sql(statement, len(chunk[0]), len(chunk), "?" if isinstance(driver, sqlite3.Connection) else "%s")
+        count += driver.execute(sql, [*leading, *itertools.chain.from_iterable(chunk)]).rowcount
     return count
+
+
+@lru_cache(1024)
+def _sql(statement: str, width: int, height: int, mark: str) -> str:
+    return statement.format(mark=mark, rows=",".join([f"({','.join([mark] * width)})"] * height))

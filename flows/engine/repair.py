@@ -16,7 +16,7 @@ from flows.engine.record import Given, Mark, Overwrite, RunBegan, Undo
 from flows.engine.state import Branch, Frame, KnownAnswer, OpenWait, Phase, WaitKind
 from flows.engine.turn import Turn
 from flows.engine.values import JsonObject, as_text
-from flows.engine.wording import phrases, plain
+from flows.engine.wording import may_be_repair, phrases, plain
 
 REACH = 20
 LONGEST_PHRASE = 200
@@ -32,9 +32,8 @@ class Command(NamedTuple):
 
 def read_commands(turn: Turn, wait: OpenWait, text: str) -> list[Command]:
     """The repairs that a whole message may ask for. An offered option always wins."""
-    if len(text) > LONGEST_PHRASE:
+    if len(text) > LONGEST_PHRASE or not may_be_repair(turn.bot, words := plain(text)):
         return []
-    words = plain(text)
     found = list(_commands(turn, words))
     offered = wait.question.options if found and wait.question else ()
     return [] if any(words in map(plain, map(as_text, option.values())) for option in offered) else found

@@ -53,11 +53,13 @@ async def take_step(context: Context) -> bool:
             branch.phase, branch.failure = Phase.FAILED, visit.error
     visit.ms = turn.ms_since(began)
     moved_on = conclude(context, node, visit, outcome)
+    if moved_on:
+        return True
     if isinstance(outcome, Enter):
         await _enter(context, outcome)
     elif isinstance(outcome, Revise):
         await repair.revise(context, outcome)
-    return moved_on
+    return False
 
 
 def _failure(node: Node, error: Exception) -> Failure:
@@ -129,7 +131,7 @@ def _record(context: Context, node: Node, visit: Visit) -> None:
 
 def _leave(context: Context, node: Node, outcome: Next) -> bool:
     branch, targets, only = context.branch, node.targets(outcome.exit), outcome.only
-    if only == {} and targets:
+    if only is not None and not only and targets:
         meeting = context.graph.meeting(node, targets)
         targets, only = [meeting] if meeting else [], None
     if not targets:
@@ -138,8 +140,9 @@ def _leave(context: Context, node: Node, outcome: Next) -> bool:
         split(context.frame, branch, node, outcome.exit, context.turn.state.next_id(), only)
         return False
     branch.previous, branch.node = node.id, targets[0].id
-    if branch.forks:
-        arrive(context.frame, branch, context.graph)
+    if not branch.forks:
+        return True
+    arrive(context.frame, branch, context.graph)
     return branch.phase is Phase.READY
 
 

@@ -79,7 +79,7 @@ class Turn:
         return self.ports.checkpoint()
 
     def ms_since(self, began: float) -> float:
-        return round((self.ports.now() - began) * 1000, 2)
+        return int((self.ports.now() - began) * 100_000) / 100
 
     def hear(self, role: Literal["user", "operator"], text: str) -> None:
         """Records the message that began the turn."""

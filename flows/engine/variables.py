@@ -11,6 +11,8 @@ from flows.engine.values import RESERVED_NAMES, Json, JsonObject, nests_deeper
 
 MAX_NAME_LENGTH = 200
 
+_encode = json.Encoder().encode
+
 
 def check_name(name: str) -> str:
     if name in RESERVED_NAMES:
@@ -27,8 +29,11 @@ class Variables:
 
     def __init__(self, stored: Iterable[tuple[str, bytes]] = ()) -> None:
         self.encoded = dict(stored)
-        self.values: JsonObject = {name: json.decode(text) for name, text in self.encoded.items()}
-        self.size = sum(len(name) + len(text) for name, text in self.encoded.items())
+        self.values: JsonObject = {}
+        self.size = 0
+        for name, text in self.encoded.items():
+            self.values[name] = json.decode(text)
+            self.size += len(name) + len(text)
         # What the store has yet to write.
         self.changed: set[str] = set()
 
@@ -39,7 +44,7 @@ class Variables:
             if value is UNSET:
                 growth -= len(self.encoded.get(name, b""))
                 continue
-            text = json.encode(value)
+            text = _encode(value)
             old = self.encoded.get(name)
             growth += len(text) + (len(name) if old is None else -len(old))
             if len(text) > 2 * limits.json_depth and nests_deeper(value, limits.json_depth):
@@ -52,7 +57,7 @@ class Variables:
     def put(self, name: str, value: Json) -> bool:
         """Sets a variable, or removes it if `value` is UNSET. Returns whether that changed anything."""
         old = self.encoded.get(name)
-        text = None if value is UNSET else json.encode(value)
+        text = None if value is UNSET else _encode(value)
         if text == old:
             return False
         if old is not None:

@@ -58,3 +58,14 @@ def _split(listed: str) -> tuple[str, ...]:
 def phrases(bot: BotSettings, name: str) -> tuple[str, ...]:
     """The ways to say "back", "restart", "cancel", "change" or "skip". The slash form always works."""
     return (f"/{name}", *_split(sentence(bot, f"phrases.{name}")))
+
+
+@lru_cache(maxsize=1024)
+def _openings(locale: str, wording: tuple[tuple[str, str], ...]) -> tuple[str, ...]:
+    bot = BotSettings(id="", name="", locale=locale, wording=dict(wording))
+    return tuple(phrase for name in ("back", "restart", "cancel", "change") for phrase in phrases(bot, name))
+
+
+def may_be_repair(bot: BotSettings, words: str) -> bool:
+    """One comparison rules out nearly every answer."""
+    return words.startswith(_openings(bot.locale, tuple(bot.wording.items())))
