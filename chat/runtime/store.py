@@ -81,25 +81,36 @@ _WRITE_VARIABLES = """
     INSERT INTO chat_variable (session_id, name, value)
     VALUES {rows} ON CONFLICT (session_id, name) DO UPDATE SET value = excluded.value"""
 
-_waiting: queue.SimpleQueue[tuple[Commit, Done, asyncio.AbstractEventLoop]] = queue.SimpleQueue()
+_Submitted: TypeAlias = list[tuple[Commit, Done]]
+
+_gathered: _Submitted = []
+_waiting: queue.SimpleQueue[tuple[_Submitted, asyncio.AbstractEventLoop]] = queue.SimpleQueue()
 _writer = threading.Thread(target=lambda: _write_for_ever(), name="store", daemon=True)
 
 
 def submit(commit: Commit, done: Done) -> None:
     """Calls `done` on this event loop, once the commit is on disk or has failed."""
+    if not _gathered:
+        # After the other turns that are ready to run, so that the writer is woken once for them all.
+        asyncio.get_running_loop().call_soon(_hand_over)
+    _gathered.append((commit, done))
+
+
+def _hand_over() -> None:
     if _writer.ident is None:
         _writer.start()
-    _waiting.put((commit, done, asyncio.get_running_loop()))
+    _waiting.put((_gathered[:], asyncio.get_running_loop()))
+    _gathered.clear()
 
 
 def _write_for_ever() -> None:
     while True:
-        batch = [_waiting.get()]
+        batch, loop = _waiting.get()
         while len(batch) < MOST_COMMITS and not _waiting.empty():
-            batch.append(_waiting.get())
-        errors = _write_apart([commit for commit, _, _ in batch])
-        answers = [(done, error) for (_, done, _), error in zip(batch, errors, strict=True)]
-        batch[0][2].call_soon_threadsafe(_answer, answers, context=Context())
+            batch += _waiting.get()[0]
+        errors = _write_apart([commit for commit, _ in batch])
+        answers = [(done, error) for (_, done), error in zip(batch, errors, strict=True)]
+        loop.call_soon_threadsafe(_answer, answers, context=Context())
 
 
 def _answer(answers: list[tuple[Done, Interrupted | None]]) -> None:
@@ -171,7 +182,9 @@ def _execute(driver: Any, statement: str, rows: Sequence[Row], *leading: Any) ->
     count = 0
     for start in range(0, len(rows), MOST_ROWS):
         chunk = rows[start : start + MOST_ROWS]
-        sql = _sql(statement, len(chunk[0]), len(chunk), "?" if isinstance(driver, sqlite3.Connection) else "%s")
+        sql = _sql(
+            statement, len(chunk[0]), len(chunk), "?" if isinstance(driver, sqlite3.Connection) else "%s"
+        )
         count += driver.execute(sql, [*leading, *itertools.chain.from_iterable(chunk)]).rowcount
     return count
 

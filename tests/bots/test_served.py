@@ -15,7 +15,7 @@ def test_a_body_sent_in_chunks_is_read(server):
 def test_an_operator_creates_and_archives_a_prompt_bot(server, admin_page):
     admin_page.goto("/admin/bots/bot/")
     admin_page.get_by_role("link", name="Create Bot").first.click()
-    admin_page.get_by_role("link", name="Prompt bot").click()
+    admin_page.get_by_role("link", name="Prompt bot Tell").click()
     admin_page.locator("#id_name").fill("Ship's Parrot")
     admin_page.get_by_label("System prompt").fill("Talk like a pirate.")
     admin_page.get_by_text("Language", exact=True).click()
