@@ -67,8 +67,8 @@ _INSERT_SESSIONS = """
 # Not an upsert, which would bring an erased session back.
 _SWAP_SESSIONS = """
     UPDATE chat_session SET
-        updated_at = {mark}, revision = new.column3, bot_id = CAST(new.column4 AS bigint), status = new.column5,
-        state = new.column6, wake_at = CAST(new.column7 AS double precision)
+        updated_at = {mark}, revision = new.column3, bot_id = CAST(new.column4 AS bigint),
+        status = new.column5, state = new.column6, wake_at = CAST(new.column7 AS double precision)
     FROM (VALUES {rows}) AS new
     WHERE chat_session.id = new.column1 AND chat_session.revision = new.column2"""
 _WRITE_TURNS = """
