@@ -31,7 +31,7 @@ def warnings(graph: Graph) -> Iterator[Issue]:
         if node.index not in reached:
             yield node.issue("unreachable", "no path leads here from the start. Connect it, or delete it.")
         elif node.index not in reached_normally and node is not graph.entry:
-            yield node.issue("dead_end", "only an error route leads here.")
+            yield node.issue("dead_end", "only an error route leads here. For a fallback, that is fine.")
         elif not node.step.is_terminal and node.routes.keys() <= {ERROR}:
             yield node.issue("dead_end", "nothing follows it, so its branch finishes here. Connect it.")
 
