@@ -33,10 +33,13 @@ SOCKET_ROUTES = {
     "/chat": socket.ChatSocket.as_asgi(),
     "/voice": VoiceSocket.as_asgi(),
 }
-TRANSCRIPT = re.compile(r"/api/chat/(?P<sessionId>[^/]+)/messages")
-transcript = http.TranscriptConsumer.as_asgi()
-describe_bot = pages.BotConsumer.as_asgi()
-not_in_v1 = openai.UnknownRouteConsumer.as_asgi()
+# Tried in order, for a path that is not among the exact ones.
+HTTP_PATTERNS = [
+    (re.compile(r"/api/chat/bots/[^/]*"), pages.BotConsumer.as_asgi()),
+    (re.compile(r"/api/chat/(?P<sessionId>[^/]+)/messages"), http.TranscriptConsumer.as_asgi()),
+    (re.compile(r"/v1/models/.*", re.DOTALL), HTTP_ROUTES["/v1/models"]),
+    (re.compile(r"/v1/.*", re.DOTALL), openai.UnknownRouteConsumer.as_asgi()),
+]
 
 
 async def application(scope: Scope, receive: Receive, send: Send) -> None:
@@ -46,15 +49,11 @@ async def application(scope: Scope, receive: Receive, send: Send) -> None:
         await SOCKET_ROUTES.get(scope["path"], refuse_socket)(scope, receive, send)
     elif route := HTTP_ROUTES.get(scope["path"]):
         await route(scope, receive, send)
-    elif scope["path"].rpartition("/")[0] == "/api/chat/bots":
-        await describe_bot(scope, receive, send)
-    elif scope["path"].startswith("/v1/models/"):
-        await HTTP_ROUTES["/v1/models"](scope, receive, send)
-    elif scope["path"].startswith("/v1/"):
-        await not_in_v1(scope, receive, send)
-    elif found := TRANSCRIPT.fullmatch(scope["path"]):
-        await transcript(scope | {"url_route": {"kwargs": found.groupdict()}}, receive, send)
     else:
+        for pattern, route in HTTP_PATTERNS:
+            if found := pattern.fullmatch(scope["path"]):
+                await route(scope | {"url_route": {"kwargs": found.groupdict()}}, receive, send)
+                return
         await django_application(scope, receive, send)  # type: ignore[arg-type]
 
 

@@ -8,13 +8,10 @@ from django.http.request import split_domain_port
 
 from litebot import admin_site, keys, logs
 from litebot import environment as env
-from litebot.flow_commands import scratch
 
 PACKAGE = Path(__file__).resolve().parent
 # A wheel carries templates/ and static/ inside the package; a checkout has them beside it.
 ASSETS = PACKAGE if (PACKAGE / "static").is_dir() else PACKAGE.parent
-if sys.argv[1:2] == ["flow"]:
-    scratch.stand_in_for_missing_folder("LITEBOT_DATA", "litebot-data")
 DATA_DIR = env.folder("LITEBOT_DATA", "litebot-data")
 
 SECRET_KEY = env.text("LITEBOT_SECRET_KEY") or keys.stored_key(DATA_DIR)

@@ -1,7 +1,6 @@
 """The engine's port to MCP servers."""
 
 import asyncio
-import re
 from collections.abc import Awaitable, Callable
 from importlib import import_module
 from types import ModuleType
@@ -12,7 +11,7 @@ from msgspec import structs
 
 from bots.mcp import servers
 from bots.mcp.configured import Address
-from bots.outbound.secrets import DISTINCTIVE_CHARACTERS, Disclosure
+from bots.outbound.secrets import CREDENTIAL_HEADER, DISTINCTIVE_CHARACTERS, Disclosure
 from flows.engine.calls import McpCall, ToolSpec
 from flows.engine.errors import StepError
 from flows.engine.placeholders import Template
@@ -23,7 +22,7 @@ if TYPE_CHECKING:
 
 # How long a page or an API request waits for a listing. In a flow, the step sets the time.
 BROWSING_SECONDS = 20
-CREDENTIAL_HEADER = re.compile("auth|key|token|secret|password|cookie", re.IGNORECASE)
+
 
 _links: ModuleType | None = None
 

@@ -1,14 +1,13 @@
 """Turns a call into a request, and a redirect into the next one."""
 
 import base64
-import re
 from urllib.parse import quote
 
 import httpx2
 import msgspec
 
 from bots.outbound.fields import form_encoded, header_problem
-from bots.outbound.secrets import Disclosure
+from bots.outbound.secrets import CREDENTIAL_HEADER, Disclosure
 from flows.engine.calls import HttpCall
 from flows.engine.errors import StepError
 from flows.engine.values import Json, as_text
@@ -16,7 +15,6 @@ from flows.engine.values import Json, as_text
 DEFAULT_HEADERS = {"user-agent": "LiteBot", "accept": "*/*", "accept-encoding": "gzip, deflate"}
 # These frame the request: a value that disagreed with the body or the URL would misdirect it.
 _COMPUTED = ("host", "content-length", "transfer-encoding")
-_CREDENTIAL = re.compile(r"auth|cookie|token|secret|passw|session|signature|(?<!idempotency-)key")
 
 
 def first_request(call: HttpCall, key: str, secrets: Disclosure) -> httpx2.Request:
@@ -44,7 +42,7 @@ def redirected(request: httpx2.Request, response: httpx2.Response) -> httpx2.Req
 
     def stays(name: str) -> bool:
         about_body = becomes_get and name.startswith("content-")
-        return not (name in _COMPUTED or about_body or (leaves and _CREDENTIAL.search(name)))
+        return not (name in _COMPUTED or about_body or (leaves and CREDENTIAL_HEADER.search(name)))
 
     headers = [(name, value) for name, value in request.headers.raw if stays(name.decode().lower())]
     if becomes_get:

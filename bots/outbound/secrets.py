@@ -1,5 +1,6 @@
 """Puts secrets into a request, and takes them out of whatever comes back."""
 
+import re
 from collections.abc import Callable, Mapping
 from typing import NamedTuple, Self
 from urllib.parse import urlsplit
@@ -15,6 +16,10 @@ from flows.engine.values import Json
 MASK = "[secret]"
 # A host may repeat what an earlier request gave it. Values shorter than this could be ordinary words.
 DISTINCTIVE_CHARACTERS = 12
+
+CREDENTIAL_HEADER = re.compile(
+    r"auth|cookie|token|secret|passw|session|signature|(?<!idempotency-)key", re.IGNORECASE
+)
 
 
 class _Stored(NamedTuple):
