@@ -40,7 +40,8 @@ class Server(server.Server):
 
 def _write_at_once(reactor: Any) -> None:
     """Twisted asks the kernel whether it may write before each write. It nearly always may."""
-    wait_until_writable, due = reactor.addWriter, set()
+    wait_until_writable = reactor.addWriter
+    due: set[Any] = set()
 
     def write(transport: Any) -> None:
         due.remove(transport)
