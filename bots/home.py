@@ -44,7 +44,7 @@ def ways_to_start(request: HttpRequest) -> dict[str, Any]:
 
 def dashboard(request: HttpRequest, context: dict[str, Any]) -> dict[str, Any]:
     active = Bot.objects.active()
-    bots = list(active.order_by("-public", "-updated_at")[:SHOWN_BOTS])
+    bots = list(active.order_by("-updated_at")[:SHOWN_BOTS])
     chosen = next((bot for bot in bots if bot.slug == request.GET.get("bot")), bots[0] if bots else None)
     return {
         **context,
