@@ -35,18 +35,20 @@ def test_messages_sent_at_once_through_nginx_each_run_once_and_reach_a_socket(cl
     bot = one.create_bot(ECHO)
     with one.socket(bot, url=cluster.nginx.url) as chat, ThreadPoolExecutor(8) as threads:
         sender = one.talk(bot, client=proxied, sessionId=chat.turn("Hi")["sessionId"])
-        # Three copies each. With two, taking turns would give the same server every first copy.
-        sent = [str(number // 3) for number in range(60)]
+        sent = [str(number // 2) for number in range(40)]
         replies = list(threads.map(lambda text: sender.turn(text, messageId=text), sent))
-        for _ in range(20):
+        # The server that has the session cached can win every race. These have none, so both get some.
+        for number in range(20):
+            sender.turn(f"alone {number}")
+        for _ in range(40):
             chat.expect("turn")
 
     assert [texts(reply)[0] for reply in replies] == [f"Got {text}" for text in sent]
-    assert replies[::3] == replies[1::3] == replies[2::3]
+    assert replies[::2] == replies[1::2]
     heard = [(frame["seq"], frame["text"]) for frame in chat.frames if frame["type"] == "message"]
     assert heard == [(message["seq"], message["text"]) for message in sender.messages()[1:]]
     shares = [turns_taken(one) - before[0], turns_taken(two) - before[1]]
-    assert sum(shares) == 21 and min(shares) > 0
+    assert sum(shares) == 41 and min(shares) > 0
 
 
 def test_servers_listen_to_redis_again_once_it_is_back(cluster):
