@@ -1,6 +1,6 @@
 """What `serve` changes in Daphne, to bound its memory and spare it needless work.
 
-Daphne has no settings for these, so requirements.txt holds it to one minor release.
+Daphne has no settings for these, so requirements.txt limits its releases, and Twisted's and Autobahn's.
 """
 
 import asyncio
