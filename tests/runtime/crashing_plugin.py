@@ -21,6 +21,7 @@ async def sabotage():
         with tally.open("a") as file:
             file.write("x")
         if session_id == f"{moment}-{tally.stat().st_size}":
+            tally.with_suffix(".killed").touch()
             os.kill(os.getpid(), signal.SIGKILL)
 
     def write_and_die(commits):

@@ -26,6 +26,10 @@ _INSTALLED = os.environ.get("LITEBOT_TEST_COMMAND")
 MANAGE = [_INSTALLED] if _INSTALLED else [sys.executable, str(ROOT / "manage.py")]
 
 
+class Exited(Exception):
+    """The process ended before it was ready."""
+
+
 class Server:
     """`Server("--demo", LITEBOT_RATE_LIMIT=5)`: arguments for `serve`, and environment variables.
 
@@ -96,7 +100,8 @@ class Server:
         return self
 
     def _is_healthy(self):
-        assert self._process.poll() is None, f"The server exited:\n{self.log}"
+        if self._process.poll() is not None:
+            raise Exited(self.log)
         with suppress(httpx2.TransportError):
             status = self.anonymous.get("/healthz").status_code
             assert status in (200, 503), f"/healthz answered {status}:\n{self.log}"
