@@ -52,13 +52,7 @@ def _serve_with_daphne(host: str, port: int) -> None:
 def _serve_with_uvicorn(host: str, port: int) -> None:
     import uvicorn  # An extra.
 
-    from litebot import lifecycle
-
-    class Server(uvicorn.Server):
-        async def shutdown(self, sockets: Any = None) -> None:
-            # Before uvicorn closes the sockets that wait for these turns.
-            await lifecycle.stop()
-            await super().shutdown(sockets)
+    from litebot import uvicorn_tuning
 
     config = uvicorn.Config(
         _application(),
@@ -71,8 +65,9 @@ def _serve_with_uvicorn(host: str, port: int) -> None:
         server_header=False,
         # LITEBOT_TRUSTED_PROXIES decides whose word is taken for a caller's address.
         proxy_headers=False,
+        ws=uvicorn_tuning.SocketProtocol,
         ws_max_size=_largest_frame(),
         ws_per_message_deflate=False,
         timeout_graceful_shutdown=3,
     )
-    Server(config).run()
+    uvicorn_tuning.Server(config).run()

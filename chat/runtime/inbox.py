@@ -6,15 +6,15 @@ from django.utils import timezone
 
 from chat.models import InboxEntry
 from flows.engine.events import Event, Release, Retry, Settle, Timer
-from flows.engine.state import OpenWait, State, WaitKind
+from flows.engine.state import Branch, OpenWait, State, WaitKind
 from flows.engine.turn import Turn
 
 Kind, Status = InboxEntry.Kind, InboxEntry.Status
 _LISTED = (WaitKind.APPROVAL, WaitKind.HANDOFF)
 
 
-def _open_waits(state: State) -> dict[int, tuple[str, OpenWait]]:
-    return {wait.id: (branch.node, wait) for branch, wait in state.waiting() if wait.kind in _LISTED}
+def _listed(waits: list[tuple[Branch, OpenWait]]) -> dict[int, tuple[str, OpenWait]]:
+    return {wait.id: (branch.node, wait) for branch, wait in waits if wait.kind in _LISTED} if waits else {}
 
 
 def _storable(text: str) -> str:
@@ -25,14 +25,14 @@ class InboxKeeper:
     """For one turn. Each commit asks it what has changed since the last."""
 
     def __init__(self, state: State) -> None:
-        self.waits = _open_waits(state)
+        self.waits = _listed(state.waiting())
         self.escalated = state.escalated
         self.is_first_commit = True
 
-    def changes(self, turn: Turn) -> Callable[[], None] | None:
+    def changes(self, turn: Turn, waits: list[tuple[Branch, OpenWait]]) -> Callable[[], None] | None:
         """The writes to make inside the commit's transaction, if any."""
         event, session_id = turn.record.event, turn.session_id
-        before, self.waits = self.waits, _open_waits(turn.state)
+        before, self.waits = self.waits, _listed(waits)
         was_escalated, self.escalated = self.escalated, turn.state.escalated
         is_retry, self.is_first_commit = self.is_first_commit and isinstance(event, Retry), False
         if not (before or self.waits or turn.notices or was_escalated or is_retry):

@@ -10,12 +10,12 @@ import secrets
 from collections.abc import Callable
 from contextlib import suppress
 from datetime import timedelta
-from typing import NamedTuple
 
 from channels.layers import get_channel_layer
 from django.conf import settings
 from django.db import Error, connection
 from django.utils import timezone
+from msgspec import Struct
 
 from bots import background
 from bots.database import in_database
@@ -29,6 +29,7 @@ from flows.engine.values import JsonObject
 logger = logging.getLogger(__name__)
 
 GROUP = "litebot"
+HAS_OTHERS = bool(settings.REDIS_URL)
 GATHER_SECONDS = 0.02
 SWEEP_SECONDS = 3
 # Allows for slow commits, and for servers whose clocks differ.
@@ -36,7 +37,7 @@ SWEEP_OVERLAP = timedelta(seconds=5)
 PAGE = 200
 
 
-class Update(NamedTuple):
+class Update(Struct):
     record: TurnRecord
     messages: list[Message]
     message_id: str | None
@@ -167,7 +168,7 @@ def read_updates(session_id: str, after: int) -> list[Update]:
 
 
 def tell_others(what: str, session_id: str) -> None:
-    if settings.REDIS_URL:
+    if HAS_OTHERS:
         if not _unannounced:
             asyncio.get_running_loop().call_later(GATHER_SECONDS, lambda: tasks.spawn(_send_to_others()))
         _unannounced.setdefault(what, []).append(session_id)
@@ -184,7 +185,7 @@ async def _send_to_others() -> None:
 
 @background.job
 async def listen_to_others() -> None:
-    if not settings.REDIS_URL:
+    if not HAS_OTHERS:
         return
     layer = get_channel_layer()
     channel = await layer.new_channel()

@@ -2,7 +2,6 @@
 
 import asyncio
 import secrets
-import time
 from collections.abc import Awaitable, Callable
 from functools import lru_cache
 from typing import ParamSpec, TypeVar
@@ -55,26 +54,24 @@ async def _needing_database(work: Awaitable[T]) -> T:
 class Outside:
     """For one turn of one session."""
 
+    limits: Limits = settings.LIMITS
     scripts: Scripts = sandbox
 
     def __init__(
         self,
         session: LiveSession,
+        seq: int,
         checkpoint: Callable[[], Awaitable[None]],
         on_text: OnText | None,
         anonymous: bool,
     ) -> None:
-        self.limits: Limits = settings.LIMITS
         self.checkpoint = checkpoint
         self.on_text = on_text
         self.session = session
         self.anonymous = anonymous
-        self.clock_offset = session.preview.clock_offset if session.preview else 0
+        self.now = session.clock
         # The number of the turn under way, whose own row the engine need not be told of.
-        self.seq = 0
-
-    def now(self) -> float:
-        return time.time() + self.clock_offset
+        self.seq = seq
 
     def new_key(self) -> str:
         return secrets.token_hex(16)
@@ -110,13 +107,13 @@ class Outside:
             case ModelCall():
                 if self.anonymous and self.session.first_bot:
                     await allowance.spend(self.session.first_bot)
-                reply = await complete(call, on_text)
+                reply = await complete(call, key, on_text)
                 metrics.count_tokens(reply)
                 return reply
             case SearchCall():
                 return await search(call)
             case McpCall():
-                return await mcp.call(call)
+                return await mcp.call(call, key)
             case McpListing():
                 return await mcp.list_tools(call.server)
         raise TypeError(f"No port takes a {type(call).__name__}.")
@@ -140,7 +137,7 @@ class Outside:
 
 def recent(messages: list[Message]) -> list[Message]:
     """The end of a transcript, as far back as a model could be sent."""
-    room = settings.LIMITS.history_characters
+    room = Outside.limits.history_characters
     for count, message in enumerate(reversed(messages), 1):
         room -= len(message.text)
         if room < 0 or count == MOST_HISTORY:

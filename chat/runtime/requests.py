@@ -2,7 +2,7 @@
 
 import re
 from datetime import datetime
-from typing import Annotated, NamedTuple, TypeVar
+from typing import Annotated, TypeVar
 
 import msgspec
 from django.conf import settings
@@ -15,12 +15,14 @@ from flows.engine.values import Json, JsonObject
 
 T = TypeVar("T")
 
+LONGEST_MESSAGE = settings.LIMITS.message_characters
+
 SessionId = Annotated[str, Meta(pattern=r"^[A-Za-z0-9_+-][A-Za-z0-9_.:@+=-]{0,127}\Z")]
 MessageId = Annotated[str, Meta(pattern=r"^[^\x00-\x1f]{1,128}\Z")]
 Seq = Annotated[int, Meta(ge=0, le=2**53)]
 
 
-class Visitor(NamedTuple):
+class Visitor(Struct, frozen=True):
     """Whoever is at the other end."""
 
     caller: Caller | None
@@ -70,6 +72,6 @@ def parse(body: Json, shape: type[T]) -> T:
 
 
 def check_length(text: str) -> None:
-    if len(text) > settings.LIMITS.message_characters:
+    if len(text) > LONGEST_MESSAGE:
         limit = settings.LIMITS.describe("message_characters")
         raise Refusal(413, "too_large", f"The message has {len(text):,} characters: {limit}.")

@@ -6,7 +6,6 @@ import time
 from collections.abc import Callable, Coroutine
 from typing import TypeAlias
 
-from django.conf import settings
 from msgspec import json
 from msgspec.structs import replace
 
@@ -14,10 +13,11 @@ from chat.runtime import frames, metrics, news, store
 from chat.runtime.inbox import InboxKeeper
 from chat.runtime.outside import Outside, recent
 from chat.runtime.sessions import LiveSession, cache
+from chat.runtime.writing import Commit
 from flows.engine.bot import BotSettings
 from flows.engine.ports import Interrupted
 from flows.engine.record import Message, Snapshot, TurnRecord, Visit
-from flows.engine.state import Status
+from flows.engine.state import Branch, OpenWait, Status
 from flows.engine.turn import Turn
 from flows.engine.values import JsonObject, as_text
 
@@ -56,8 +56,7 @@ class RunningTurn:
         self.listener = listener
         self.trace: list[JsonObject] = []
         self.is_stored = False
-        self.outside = Outside(session, self.checkpoint, self._stream if listener else None, anonymous)
-        self.outside.seq = record.seq
+        self.outside = Outside(session, record.seq, self.checkpoint, listener and self._stream, anonymous)
         self.turn = Turn(
             session_id=session.id,
             bot=bot,
@@ -70,7 +69,8 @@ class RunningTurn:
         self._inbox = None if session.preview else InboxKeeper(session.state)
         self._visits = b""
         self._visits_encoded = 0
-        self._task: asyncio.Task[object] | None = None
+        self._loop = asyncio.get_running_loop()
+        self._task = asyncio.current_task(self._loop)
         # Who waits for the commit that is being written, and who for the one after it.
         self._writing: list[asyncio.Future[None]] = []
         self._next: list[asyncio.Future[None]] = []
@@ -78,7 +78,7 @@ class RunningTurn:
 
     async def run(self, engine: Callable[[Turn], Coroutine[None, None, None]]) -> None:
         session, began = self.session, time.monotonic()
-        under_way[session.id], self._task = self, asyncio.current_task()
+        under_way[session.id] = self
         try:
             await engine(self.turn)
             await self.checkpoint()
@@ -101,7 +101,7 @@ class RunningTurn:
         """Branches that ask while a commit is being written share the next one."""
         if self._failure:
             raise self._failure
-        waiter = asyncio.get_running_loop().create_future()
+        waiter = self._loop.create_future()
         self._next.append(waiter)
         if not self._writing:
             self._write()
@@ -123,7 +123,7 @@ class RunningTurn:
     def _written(self, error: Interrupted | None) -> None:
         commit, outbox, is_last, deadline = self._in_flight
         if isinstance(error, store.Unavailable) and self.is_stored and time.monotonic() < deadline:
-            asyncio.get_running_loop().call_later(0.5, store.submit, commit, self._written)
+            self._loop.call_later(0.5, store.submit, commit, self._written)
             return
         self._wake_waiters(error)
         if error is None:
@@ -143,31 +143,30 @@ class RunningTurn:
             else:
                 waiter.set_result(None)
 
-    def _commit(self) -> store.Commit:
+    def _commit(self) -> Commit:
         session, turn = self.session, self.turn
         state, record, variables = session.state, turn.record, session.variables
-        if state.status is Status.RUNNING:
-            session.wake_at = time.time() + LEASE_SECONDS
-        else:
-            due = min([wait.due for _, wait in state.waiting() if wait.due], default=None)
-            session.wake_at = due and due - self.outside.clock_offset
-        if not session.preview:
-            session.bot = turn.bot.pk
+        waits = state.waiting()
+        session.wake_at = time.time() + LEASE_SECONDS if state.status is Status.RUNNING else _first_due(waits)
         encoded = _encode(state).decode()
-        session.weight = (
-            len(encoded) + variables.size + (settings.LIMITS.flow_bytes // 4 if session.preview else 0)
-        )
-        is_new = session.revision is None
-        preview = _encode(session.preview).decode() if is_new and session.preview else None
-        changed = [(name, variables.encoded.get(name)) for name in variables.changed]
-        variables.changed = set()
-        return store.Commit(
+        session.weight = len(encoded) + variables.size
+        preview = None
+        if session.preview:
+            session.weight += Outside.limits.flow_bytes // 4
+            if session.wake_at and state.status is not Status.RUNNING:
+                session.wake_at -= session.preview.clock_offset
+            if session.revision is None:
+                preview = _encode(session.preview).decode()
+        else:
+            session.bot = turn.bot.pk
+        return Commit(
             session.id,
             session.revision,
             store.new_revision(),
             (session.bot, str(state.status), encoded, session.wake_at),
             (session.first_bot, session.private, preview),
             (
+                session.id,
                 record.seq,
                 self.message_id,
                 record.version,
@@ -179,8 +178,8 @@ class RunningTurn:
                 self._encoded_visits().decode(),
                 _encode(record.undo).decode(),
             ),
-            [(name, text.decode() if text else None) for name, text in changed],
-            self._inbox.changes(turn) if self._inbox else None,
+            variables.take_changes(),
+            self._inbox.changes(turn, waits) if self._inbox else None,
         )
 
     def _encoded_visits(self) -> bytes:
@@ -194,19 +193,29 @@ class RunningTurn:
 
     def _publish(self, outbox: list[Message | Snapshot], is_last: bool) -> None:
         session_id, listener = self.session.id, self.listener
+        messages = []
         for item in outbox:
-            if isinstance(item, Snapshot):
+            if isinstance(item, Message):
+                messages.append(item)
+                if listener and item.role != "user":
+                    listener(frames.message_frame(session_id, item))
+            else:
                 self.trace.append(frames.flow_step(item))
                 if listener:
                     listener({"type": "flow_step", "sessionId": session_id, **self.trace[-1]})
-            elif listener and item.role != "user":
-                listener(frames.message_frame(session_id, item))
-        messages = [item for item in outbox if isinstance(item, Message)]
         news.announce(self.session, news.Update(self.turn.record, messages, self.message_id, is_last))
 
     def _stream(self, text: str) -> None:
         if self.listener:
             self.listener({"type": "delta", "sessionId": self.session.id, "text": text})
+
+
+def _first_due(waits: list[tuple[Branch, OpenWait]]) -> float | None:
+    first = None
+    for _, wait in waits:
+        if wait.due and (first is None or wait.due < first):
+            first = wait.due
+    return first
 
 
 def _clipped(visit: Visit) -> Visit:

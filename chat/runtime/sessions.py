@@ -4,6 +4,7 @@ import base64
 import secrets
 import time
 from collections import OrderedDict
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from django.db import connection
@@ -29,6 +30,9 @@ class Preview(Struct):
     # Added to the real time to give the session's.
     clock_offset: float = 0
 
+    def now(self) -> float:
+        return time.time() + self.clock_offset
+
 
 @dataclass(slots=True)
 class LiveSession:
@@ -46,6 +50,11 @@ class LiveSession:
     history: list[Message] | None = None
     # Roughly the bytes that it takes.
     weight: int = 0
+
+    @property
+    def clock(self) -> Callable[[], float]:
+        """A preview's may be set to another time."""
+        return self.preview.now if self.preview else time.time
 
 
 def new_id() -> str:

@@ -71,7 +71,8 @@ async def converse(
         bot = await _bot_of(session, voice)
         if bot is None:
             raise Refusal(404, "unknown_bot", "This session's bot has been deleted.")
-        record = _record(session, await _event(request, session, bot, visitor, voice))
+        event = await _event(request, session, bot, visitor, voice)
+        record = new_record(session.state, event, session.clock())
         if on_admitted:
             on_admitted(session, record.seq - 1, record)
         tracing = request.trace or isinstance(request, PreviewRequest)
@@ -101,7 +102,7 @@ async def submit(session_id: str, event: Event) -> JsonObject:
             raise access.unknown_session()
         await news.level(session)
         bot = await _bot_of(session)
-        record = _record(session, event if bot else Close())
+        record = new_record(session.state, event if bot else Close(), session.clock())
         await _run(RunningTurn(session, bot or _departed(session), record, anonymous=not session.private))
         if bot is None:
             raise Refusal(409, "bot_deleted", "This session's bot has been deleted, so it has now ended.")
@@ -232,12 +233,6 @@ async def _run(turn: RunningTurn) -> None:
             message = "During this turn the session was erased, or another server took it over."
             raise Refusal(409, "taken_over", message) from None
         raise
-
-
-def _record(session: LiveSession, event: Event) -> TurnRecord:
-    return new_record(
-        session.state, event, time.time() + (session.preview.clock_offset if session.preview else 0)
-    )
 
 
 async def _bot_of(session: LiveSession, voice: bool = False) -> BotSettings | None:

@@ -119,6 +119,8 @@ class SocketConsumer(AsyncWebsocketConsumer):
         self.is_open = True
         self._unsent: list[JsonObject] = []
         self._sender: asyncio.Task[None] | None = None
+        # What the sender waits for, when it has sent everything.
+        self._idle: asyncio.Future[None] | None = None
         try:
             while True:
                 message = await receive()
@@ -128,6 +130,9 @@ class SocketConsumer(AsyncWebsocketConsumer):
         finally:
             self.is_open = False
             self.release()
+            if self._sender:
+                self._sender.cancel()
+                self._idle = None
 
     async def websocket_connect(self, message: Any) -> None:
         try:
@@ -160,14 +165,12 @@ class SocketConsumer(AsyncWebsocketConsumer):
 
     def post(self, frame: JsonObject | bytes) -> None:
         """Queues a frame. Whoever posts never waits for a slow reader."""
-        if self.is_open:
-            is_audio = isinstance(frame, bytes)
-            self.queue(
-                {
-                    "type": "websocket.send",
-                    **({"bytes": frame} if is_audio else {"text": encode(frame).decode()}),
-                }
-            )
+        if not self.is_open:
+            return
+        if isinstance(frame, bytes):
+            self.queue({"type": "websocket.send", "bytes": frame})
+        else:
+            self.queue({"type": "websocket.send", "text": encode(frame).decode()})
 
     def queue(self, message: JsonObject) -> None:
         self._unsent.append(message)
@@ -175,15 +178,26 @@ class SocketConsumer(AsyncWebsocketConsumer):
             self._unsent, self.is_open = [{"type": "websocket.close", "code": 4429}], False
         if self._sender is None:
             self._sender = asyncio.create_task(self._send_unsent())
+        elif self._idle:
+            self._idle.set_result(None)
+            self._idle = None
 
     async def _send_unsent(self) -> None:
+        loop = asyncio.get_running_loop()
         try:
-            while messages := self._unsent:
-                self._unsent = []
-                for message in messages:
-                    await self.base_send(message)
+            while True:
+                while messages := self._unsent:
+                    self._unsent = []
+                    for message in messages:
+                        # Lets `litebot.uvicorn_tuning` send them in one packet. Other servers ignore it.
+                        message["more"] = message is not messages[-1]
+                        await self.base_send(message)
+                if not self.is_open:
+                    return
+                self._idle = loop.create_future()
+                await self._idle
         except Exception:
             # Each server has its own way to say that the peer has gone.
             self.is_open = False
         finally:
-            self._sender = None
+            self._sender = self._idle = None

@@ -1,7 +1,7 @@
 """The checks that Django's middleware and DRF would make, for the transports mounted ahead of them."""
 
 import io
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any, TypeAlias
 from urllib.parse import urlsplit
 
@@ -21,6 +21,7 @@ from chat.runtime.requests import Visitor
 Scope: TypeAlias = dict[str, Any]
 
 
+@cache
 def largest_request() -> int:
     """Room for a preview's flow and a full set of variables, generously escaped."""
     return 2 * (settings.LIMITS.flow_bytes + settings.LIMITS.variable_bytes)

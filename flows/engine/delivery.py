@@ -31,6 +31,7 @@ from flows.engine.variables import check_name
 from flows.engine.wording import sentence
 
 MOST_RECOVERIES = 3
+_STATUS_WHILE = {WaitKind.REPLY: Status.WAITING, WaitKind.HANDOFF: Status.HANDOFF}
 
 
 class Rejected(Exception):
@@ -44,8 +45,8 @@ class Rejected(Exception):
 
 async def deliver(turn: Turn) -> None:
     """Runs the turn for `turn.record.event`."""
-    if turn.state.run:
-        turn.record.version = turn.run.frame.version
+    if run := turn.state.run:
+        turn.record.version = run.frame.version
         await turn.load_run()
     match event := turn.record.event:
         case UserMessage():
@@ -63,10 +64,10 @@ async def deliver(turn: Turn) -> None:
         case Close():
             goes_on = _close(turn)
     if goes_on:
-        turn.run.steps = turn.run.model_calls = turn.run.recoveries = 0
+        run = turn.run
+        run.steps = run.model_calls = run.recoveries = 0
         await _drive(turn)
-    turn.record.summary.status = turn.state.status
-    turn.record.summary.bot = turn.bot.id
+    _sum_up(turn)
 
 
 async def recover(turn: Turn) -> None:
@@ -81,8 +82,11 @@ async def recover(turn: Turn) -> None:
         # The attempt counts even if it is what kills the process.
         await turn.ports.checkpoint()
         await _drive(turn)
-    turn.record.summary.status = turn.state.status
-    turn.record.summary.bot = turn.bot.id
+    _sum_up(turn)
+
+
+def _sum_up(turn: Turn) -> None:
+    turn.record.summary.status, turn.record.summary.bot = turn.state.status, turn.bot.id
 
 
 # Each event's handler returns whether there is a run to drive.
@@ -295,14 +299,13 @@ async def _drive(turn: Turn) -> None:
 async def _conclude(turn: Turn) -> bool:
     """Sets the status of a run that has come to rest. Returns whether a transfer began another."""
     state, run = turn.state, turn.run
-    if waits := [wait for _, wait in state.waiting()]:
-        kinds = {wait.kind for wait in waits}
-        is_asking = WaitKind.REPLY in kinds
-        state.status = (
-            Status.HANDOFF if WaitKind.HANDOFF in kinds else Status.WAITING if is_asking else Status.PAUSED
-        )
-        for wait in waits:
+    if waits := state.waiting():
+        status = Status.PAUSED
+        for _, wait in waits:
             wait.seq = wait.seq or state.seq
+            if status is not Status.HANDOFF:
+                status = _STATUS_WHILE.get(wait.kind, status)
+        state.status = status
         return False
 
     if too_large := keep_writes(turn):

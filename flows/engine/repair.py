@@ -66,11 +66,11 @@ async def meant(turn: Turn, readings: list[Command]) -> Command | None:
 
 def mark(context: Context, answer: KnownAnswer, variable: str, label: str) -> None:
     """Notes an answer, before its variable is written."""
-    turn = context.turn
-    entry = Mark(turn.state.next_id(), answer, variable, label, Raw(json.encode(turn.run.frame)))
+    turn, run = context.turn, context.turn.run
+    entry = Mark(turn.state.next_id(), answer, variable, label, Raw(json.encode(run.frame)))
     turn.record.undo.append(entry)
     turn.logged.clear()
-    turn.run.marks = [*turn.run.marks[1 - REACH :], (entry.id, turn.record.seq)]
+    run.marks = [*run.marks[1 - REACH :], (entry.id, turn.record.seq)]
 
 
 async def changeable(turn: Turn) -> list[Mark]:

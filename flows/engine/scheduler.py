@@ -7,10 +7,12 @@ from flows.engine.context import Context
 from flows.engine.events import Returned
 from flows.engine.outcomes import Finish
 from flows.engine.record import Visit
-from flows.engine.state import Failure, Frame, Phase, WaitKind
+from flows.engine.state import Branch, Failure, Frame, Phase, WaitKind
 from flows.engine.stepping import conclude, finish, route_failure, take_step
 from flows.engine.turn import Turn
 from flows.engine.variables import unmerged_writes
+
+_AT_REST = (Phase.WAITING, Phase.DONE)
 
 
 class Scheduler:
@@ -22,12 +24,20 @@ class Scheduler:
 
     async def drive(self) -> Failure | None:
         """Runs until every branch waits or has finished. Returns the failure that stops the run, if any."""
+        # Most runs have one branch, which needs no survey.
+        if (branch := self._only_branch()) and branch.phase is Phase.READY:
+            context = Context(self.turn, self.turn.run.frame, branch, None)
+            context.has_the_floor = True
+            while await take_step(context):
+                pass
+            if branch is self._only_branch() and branch.phase in _AT_REST:
+                return None
         while True:
             ready = self._survey()
             if len(ready) > 1:
                 await self._run_side_by_side(ready)
             elif ready:
-                # Most runs have one branch, which needs neither a task nor a survey between its steps.
+                # A branch with none beside it needs neither a task nor a survey between its steps.
                 while await take_step(ready[0]) and len(self.leaves) == 1:
                     pass
             elif failed := next((leaf for leaf in self.leaves if leaf.branch.failure), None):
@@ -35,6 +45,11 @@ class Scheduler:
                     return failed.branch.failure
             else:
                 return None
+
+    def _only_branch(self) -> Branch | None:
+        """The run's branch, if it has just one, with nothing inside it or left over from others."""
+        branch, *others = self.turn.run.frame.branches
+        return None if others or branch.child or branch.order or branch.held else branch
 
     async def _run_side_by_side(self, ready: list[Context]) -> None:
         """One survey serves all the steps that finish together, so a wide fork costs in proportion."""

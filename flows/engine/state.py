@@ -164,6 +164,15 @@ class Frame(Record):
                 found += branch.child.walk()
         return found
 
+    def waiting(self) -> list[tuple[Branch, OpenWait]]:
+        found = []
+        for branch in self.branches:
+            if branch.child:
+                found += branch.child.waiting()
+            elif branch.wait and branch.phase is Phase.WAITING:
+                found.append((branch, branch.wait))
+        return found
+
 
 class KnownAnswer(Record):
     """An answer that outlived a correction. It is used if `node` asks the same as it did."""
@@ -216,10 +225,13 @@ class State(Record):
         """The open waits, in the order of their branches."""
         if self.run is None or self.run.aborted:
             return []
-        return [(b, b.wait) for _, b in self.run.frame.walk() if b.wait and b.phase is Phase.WAITING]
+        return self.run.frame.waiting()
 
     def waiting_for(self, kind: WaitKind) -> tuple[Branch, OpenWait] | None:
-        return next((found for found in self.waiting() if found[1].kind is kind), None)
+        for found in self.waiting():
+            if found[1].kind is kind:
+                return found
+        return None
 
     @property
     def escalated(self) -> bool:

@@ -8,6 +8,8 @@ JsonObject: TypeAlias = dict[str, Any]
 
 RESERVED_NAMES = frozenset({"input", "session_storage", "sys", "secret"})
 
+_to_text = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
+
 
 def dig(value: Json, keys: tuple[str, ...]) -> Json:
     """What lies at `keys` below `value`; None where nothing does."""
@@ -24,7 +26,7 @@ def dig(value: Json, keys: tuple[str, ...]) -> Json:
 def as_text(value: Json) -> str:
     if isinstance(value, str):
         return value
-    return "" if value is None else json.dumps(value, ensure_ascii=False)
+    return "" if value is None else _to_text(value)
 
 
 def nests_deeper(value: Json, depth: int) -> bool:

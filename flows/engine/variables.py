@@ -25,7 +25,7 @@ def check_name(name: str) -> str:
 class Variables:
     """Values are replaced, never changed in place, so a shallow copy is a snapshot."""
 
-    __slots__ = ("changed", "encoded", "size", "values")
+    __slots__ = ("_changes", "encoded", "size", "values")
 
     def __init__(self, stored: Iterable[tuple[str, bytes]] = ()) -> None:
         self.encoded = dict(stored)
@@ -34,8 +34,7 @@ class Variables:
         for name, text in self.encoded.items():
             self.values[name] = json.decode(text)
             self.size += len(name) + len(text)
-        # What the store has yet to write.
-        self.changed: set[str] = set()
+        self._changes: dict[str, bytes | None] = {}
 
     def check(self, writes: JsonObject, limits: Limits) -> None:
         """Raises unless all of `writes` fit."""
@@ -67,8 +66,13 @@ class Variables:
         else:
             self.values[name], self.encoded[name] = value, text
             self.size += len(name) + len(text)
-        self.changed.add(name)
+        self._changes[name] = text
         return True
+
+    def take_changes(self) -> dict[str, bytes | None]:
+        """What has been set, or with None removed, since the store last asked."""
+        changes, self._changes = self._changes, {}
+        return changes
 
 
 def merge_writes(into: dict[str, Write], others: dict[str, Write]) -> None:

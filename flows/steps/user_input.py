@@ -45,7 +45,7 @@ class UserInput(Step[QuestionConfig]):
 
     async def run(self, context: Context) -> Outcome:
         config, options = self.config, self.config.offered(context)
-        question = Speech(config.question.text(context.lookup), options, config.expects())
+        question = Speech(config.question.text(context.lookup), options, config.expects)
         memory = {"asked": self._fingerprint(context, question.text, options)}
         if config.retry_message:
             memory["again"] = config.retry_message.text(context.lookup)

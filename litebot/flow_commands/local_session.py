@@ -38,7 +38,7 @@ class LocalSession(OfflineSession):
         # Seconds ahead of the real time, through the waits that were skipped.
         self.skipped = 0.0
         self._outside = Outside(
-            sessions.create(self.id, cast.bot, private=True), self.checkpoint, None, anonymous=False
+            sessions.create(self.id, cast.bot, private=True), 0, self.checkpoint, None, anonymous=False
         )
         self._is_migrated = False
 

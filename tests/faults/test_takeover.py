@@ -6,16 +6,17 @@ import pytest
 
 from chat.models import Turn
 from chat.runtime import store
+from chat.runtime.writing import Commit
 from tests.support.flows import ask, chain, end, start, tool
 from tests.support.waiting import wait_for
 
 
-@pytest.mark.django_db
+@pytest.mark.django_db(transaction=True)
 def test_of_two_commits_for_one_session_in_one_batch_only_one_is_acknowledged():
     def commit(expected, seq):
-        turn = (seq, None, None, "ready", 0.0, "{}", "{}", "[]", "", "[]")
+        turn = ("shared", seq, None, None, "ready", 0.0, "{}", "{}", "[]", "", "[]")
         session, origin = (None, "ready", "{}", None), (None, True, None)
-        return store.Commit("shared", expected, store.new_revision(), session, origin, turn, [], None)
+        return Commit("shared", expected, store.new_revision(), session, origin, turn, {}, None)
 
     first = commit(None, 1)
     assert store._write_apart([first]) == [None]

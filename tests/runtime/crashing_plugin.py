@@ -14,7 +14,7 @@ async def sabotage():
     from chat.runtime import running, store, timers
 
     running.LEASE_SECONDS = timers.LEASE_SECONDS = 1
-    write = store._write
+    write = store.write
 
     def count(session_id, moment):
         tally = Path(settings.DATA_DIR, f"{session_id}.{moment}")
@@ -32,4 +32,4 @@ async def sabotage():
             count(commit.session_id, "after")
         return won
 
-    store._write = write_and_die
+    store.write = write_and_die

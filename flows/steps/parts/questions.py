@@ -1,5 +1,6 @@
 """The fields of a question, and reading an answer against them."""
 
+from functools import cached_property
 from typing import Annotated, Any, Self
 
 from pydantic import ValidationInfo, WithJsonSchema, field_validator, model_validator
@@ -89,7 +90,7 @@ class QuestionConfig(Routed):
                 answers.check_bound(self.kind, bound)
         return self
 
-    @property
+    @cached_property
     def kind(self) -> InputType:
         return "choice" if self.input_type == "text" and self.options.source else self.input_type
 
@@ -106,6 +107,7 @@ class QuestionConfig(Routed):
             return [{"label": context.sentence(key), "value": key == "yes"} for key in ("yes", "no")]
         return []
 
+    @cached_property
     def expects(self) -> JsonObject | None:
         """What a client needs to show a fitting control. Plain text needs none."""
         extras = {"min": self.minimum, "max": self.maximum, "optional": self.optional or None}

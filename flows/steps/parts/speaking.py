@@ -1,6 +1,7 @@
 """What Start and Message have in common."""
 
 from collections.abc import Iterator
+from functools import cached_property
 from typing import Literal, TypeVar
 
 from flows.engine.config import Text, field
@@ -31,12 +32,12 @@ class Speaks(ModelAttempts):
         None, "Wait for a reply", "Overrides whether the turn ends after this message.", advanced=True
     )
 
-    @property
+    @cached_property
     def text(self) -> Template:
         prefers_content = self.mode == "generate" and self.content
         return self.content if prefers_content else self.message_content or self.content
 
-    @property
+    @cached_property
     def generates(self) -> bool:
         return bool(self.text) and (self.mode == "generate" if self.mode else self.text is self.content)
 
