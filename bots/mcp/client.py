@@ -44,9 +44,9 @@ async def browse(server: str) -> list[ToolSpec]:
         raise StepError("timeout", message) from None
 
 
-async def call(call: McpCall) -> Json:
+async def call(call: McpCall, key: str) -> Json:
     """Sends the call once at most. If it may have arrived, a failure is `uncertain`."""
-    return await _using(call.server, lambda link: link.call(call.name, call.arguments))
+    return await _using(call.server, lambda link: link.call(call.name, call.arguments, key))
 
 
 async def _using(server: str, use: Callable[["Link"], Awaitable[Any]]) -> Json:

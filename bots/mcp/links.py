@@ -153,8 +153,9 @@ class Link:
                 return list(tools.values())
         raise StepError("too_large", f'The MCP server "{self.server}" lists over {MAX_PAGES} pages of tools.')
 
-    async def call(self, name: str, arguments: JsonObject) -> Json:
+    async def call(self, name: str, arguments: JsonObject, key: str) -> Json:
         await self._require(name)
+        transports.idempotency_key.set(key)
         try:
             result = await self._client.call_tool(name, arguments)
         except Exception as error:

@@ -3,9 +3,11 @@
 import sys
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from contextvars import ContextVar
 from typing import Any
 
 import httpx2
+import msgspec
 from django.conf import settings
 from mcp.client.stdio import StdioServerParameters, stdio_client
 from mcp.client.streamable_http import streamable_http_client
@@ -14,6 +16,9 @@ from bots.mcp.configured import Address
 from bots.outbound.exchange import retry_after
 from bots.outbound.transport import guarded_transport
 from flows.engine.errors import StepError
+
+# The SDK takes no headers for one call, but sends each message in the context of whoever made it.
+idempotency_key: ContextVar[str] = ContextVar("idempotency_key")
 
 
 @asynccontextmanager
@@ -48,6 +53,9 @@ class _Failed(httpx2.RequestError):
 
 class _Watched(httpx2.AsyncBaseTransport):
     async def handle_async_request(self, request: httpx2.Request) -> httpx2.Response:
+        body = await request.aread()
+        if body and msgspec.json.decode(body).get("method") == "tools/call":
+            request.headers["Idempotency-Key"] = idempotency_key.get()
         try:
             response = await guarded_transport().handle_async_request(request)
         except StepError as error:

@@ -1,5 +1,6 @@
 import asyncio
 import time
+import uuid
 from typing import Any
 
 from asgiref.sync import async_to_sync
@@ -69,6 +70,6 @@ async def _try(name: str, model: str) -> str:
     call = ModelCall(name, model, "", messages=[ModelMessage("user", "Say hello in five words.")])
     began = time.monotonic()
     async with asyncio.timeout(TEST_SECONDS):
-        reply = await complete(call)
+        reply = await complete(call, str(uuid.uuid4()))
     seconds = time.monotonic() - began
     return f'The provider "{name}" works. It answered in {seconds:.1f} s: {Truncator(reply.text).chars(120)}'

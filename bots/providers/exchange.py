@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable
-from functools import lru_cache
+from functools import lru_cache, partial
 from importlib import import_module
 
 import httpx2
@@ -36,7 +36,7 @@ class Connection:
         # The first profile loads pydantic-ai's table of every model.
         self.model(endpoint.default_model or "any").profile  # noqa: B018
 
-    async def complete(self, call: ModelCall, on_text: Callable[[str], None] | None) -> ModelReply:
+    async def complete(self, call: ModelCall, key: str, on_text: Callable[[str], None] | None) -> ModelReply:
         name = call.model or self.endpoint.default_model
         if not name:
             message = f'The provider "{self.endpoint.name}" has no default model. Set the bot\'s model.'
@@ -44,7 +44,7 @@ class Connection:
         # A wrapped answer is not the text that the caller gets, so it cannot be passed on piece by piece.
         wrapped = structured.is_wrapped(call.schema)
         try:
-            response = await self._request(self.model(name), call, None if wrapped else on_text)
+            response = await self._request(self.model(name), call, key, None if wrapped else on_text)
         # The SDKs do not validate what a server sends, so a strange answer can raise anything.
         except Exception as error:
             raise failures.explain(error, self.endpoint, name) from None
@@ -58,9 +58,9 @@ class Connection:
         return reply
 
     async def _request(
-        self, model: Model, call: ModelCall, on_text: Callable[[str], None] | None
+        self, model: Model, call: ModelCall, key: str, on_text: Callable[[str], None] | None
     ) -> ModelResponse:
-        options = _options(model, call)
+        options = _options(model, call, key)
         parameters = ModelRequestParameters(function_tools=messages.write_tools(call))
         system = call.system
         if call.schema is not None:
@@ -81,11 +81,11 @@ class Connection:
 def _http_client(endpoint: Endpoint) -> httpx2.AsyncClient:
     if endpoint.trusted:
         return httpx2.AsyncClient(limits=POOL, timeout=None)
-    hooks = {"request": [_drop_deployers_headers]}
+    hooks = {"request": [partial(_drop_deployers_headers, endpoint)]}
     return httpx2.AsyncClient(transport=guarded_transport(), event_hooks=hooks, timeout=None)
 
 
-async def _drop_deployers_headers(request: httpx2.Request) -> None:
+async def _drop_deployers_headers(endpoint: Endpoint, request: httpx2.Request) -> None:
     """The SDKs add these from the environment, where they were set for the deployer's own providers."""
     lines = "\n".join(os.environ.get(f"{sdk}_CUSTOM_HEADERS", "") for sdk in ("OPENAI", "ANTHROPIC"))
     for name in (
@@ -94,10 +94,15 @@ async def _drop_deployers_headers(request: httpx2.Request) -> None:
         *(line.split(":")[0] for line in lines.split("\n")),
     ):
         request.headers.pop(name.strip(), None)
+    # One of them may have taken the place of this provider's own key.
+    if endpoint.kind.protocol == "anthropic":
+        request.headers["X-Api-Key"] = endpoint.key
+    elif endpoint.kind.protocol == "openai" and endpoint.key:
+        request.headers["Authorization"] = f"Bearer {endpoint.key}"
 
 
-def _options(model: Model, call: ModelCall) -> ModelSettings:
-    options = ModelSettings()
+def _options(model: Model, call: ModelCall, key: str) -> ModelSettings:
+    options = ModelSettings(extra_headers={"Idempotency-Key": key})
     if call.temperature is not None:
         options["temperature"] = call.temperature
     if call.max_tokens is not None:

@@ -12,14 +12,15 @@ from mcp.server import Server
 from bots import cache
 from bots.database import in_database
 from bots.mcp import client, configured
+from bots.mcp.models import McpServer
 from bots.outbound.models import Secret
 from flows.engine.calls import McpCall
 from flows.engine.errors import StepError
 from tests.mcp import warehouse
 
 
-async def call(name, **arguments):
-    return await client.call(McpCall("warehouse", name, arguments))
+async def call(name, key="key-1", **arguments):
+    return await client.call(McpCall("warehouse", name, arguments), key)
 
 
 async def failure(name, **arguments):
@@ -63,6 +64,21 @@ async def test_a_result_is_what_the_tool_returned(remote):
     assert await call("count", item="result") == {"result": 9007199254740993}
     assert await call("ship", item="crème") == "Shipped crème"
     assert await call("repeat", text="007") == "007"
+
+
+async def test_a_call_carries_its_own_idempotency_key_and_nothing_else_does(remote):
+    await asyncio.gather(*(call("ship", key, item="tea") for key in "abc"))
+    await call("ship", "d", item="jam")
+    await client.list_tools("warehouse", fresh=True)
+    keys = [headers["idempotency-key"] for headers in remote.requests if "idempotency-key" in headers]
+    assert sorted(keys) == list("abcd")
+
+
+async def test_a_url_may_redirect_within_its_server(store):
+    remote = await in_database(store)
+    await in_database(McpServer.objects.create, slug="slashed", url=remote.url + "/")
+    assert await client.call(McpCall("slashed", "ship", {"item": "tea"}), "key-2") == "Shipped tea"
+    assert remote.requests[-1]["idempotency-key"] == "key-2"
 
 
 async def test_a_tool_that_fails_says_why(remote):

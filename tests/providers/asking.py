@@ -15,7 +15,7 @@ def bot(text):
 
 async def ask(provider, on_text=None, **fields):
     usual = {"model": "tiny" if provider == "ollama" else "", "system": "", "messages": [user("Hi")]}
-    return await complete(ModelCall(provider=provider, **usual | fields), on_text)
+    return await complete(ModelCall(provider=provider, **usual | fields), "key-1", on_text)
 
 
 async def failure(provider, on_text=None, **fields):

@@ -20,6 +20,7 @@ async def test_a_call_sends_the_conversation_and_reports_usage(provider, model, 
     assert (reply.text, reply.input_tokens, reply.output_tokens) == ("Large it is.", 20, 5)
     (asked,) = model.requests
     assert (asked.model, asked.system) == ("own-model", "Sell pizza.")
+    assert asked.headers["idempotency-key"] == "key-1"
     assert asked.messages == [("user", "Hi"), ("assistant", "Which size?"), ("user", '{{size}} "large"')]
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.flows import draw, node
+from tests.support.flows import chain, draw, node
 from tests.support.model import Answer
 
 
@@ -31,3 +31,11 @@ def test_a_thought_signature_outlives_a_restart(new_server, model):
     server.restart()
     assert chat.say("A-17") == ["Refunded."]
     assert "c2lnbmVkIGJ5IG1l" in str(model.requests[1].body) and "A-17" in model.requests[1].texts("tool")[0]
+
+
+def test_each_call_has_its_own_idempotency_key_on_every_attempt(server, model):
+    model.will(Answer("Busy.", status=503), "Hello.")
+    flow = chain(node("input"), node("llm", retryCount=1), node("llm"), node("output"))
+    assert server.talk(server.create_bot(flow, provider="openai")).say("Hi") == ["Hello."]
+    first, again, second = (asked.headers["idempotency-key"] for asked in model.requests)
+    assert first == again != second

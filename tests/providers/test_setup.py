@@ -88,6 +88,18 @@ def test_a_stored_provider_gets_nothing_of_the_deployers(form, admin_client, mod
     assert "deployers" not in str(model.requests[0].headers)
 
 
+@pytest.mark.parametrize("kind", ["openai", "anthropic"])
+def test_a_stored_key_is_sent_though_the_deployer_set_its_header(
+    form, admin_client, model, monkeypatch, kind
+):
+    monkeypatch.setenv(f"{kind.upper()}_CUSTOM_HEADERS", "Authorization: deployers\nX-Api-Key: deployers")
+    url = model.url if kind == "openai" else model.origin
+    admin_client.post(f"{ADMIN}add/", form | {"kind": kind, "url": url})
+    ask("own")
+    sent = str(model.requests[0].headers)
+    assert "sk-own" in sent and "deployers" not in sent
+
+
 def test_the_key_is_never_shown_nor_stored_in_clear(own, admin_client, client):
     client.force_login(User.objects.create_user("viewer", is_staff=True))
     for page in (
