@@ -8,10 +8,10 @@ from functools import lru_cache
 from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_address, ip_network
 
 from django.conf import settings
+from django.http import HttpRequest
 
 from bots.refusals import Refusal
 
-WINDOW_SECONDS = 60
 MOST_ADDRESSES = 50_000
 
 
@@ -23,9 +23,41 @@ class _Window:
         self.count = 0
 
 
-# In the order they close, so the first is always the one to forget.
-_windows: OrderedDict[str, _Window] = OrderedDict()
-_lock = threading.Lock()
+class Tally:
+    """Counts what each address does, in a window of `seconds` that opens at its first time."""
+
+    def __init__(self, seconds: float) -> None:
+        self._seconds = seconds
+        # In the order they close, so the first is always the one to forget.
+        self._windows: OrderedDict[str, _Window] = OrderedDict()
+        self._lock = threading.Lock()
+
+    def count(self, address: str, most: int) -> int:
+        """Counts one more. Returns 0 if that makes no more than `most`, else the seconds to wait."""
+        key, windows, now = _subscriber(address), self._windows, time.monotonic()
+        with self._lock:
+            window = windows.get(key)
+            if window is None or window.closes <= now:
+                window = windows[key] = _Window(now + self._seconds)
+                windows.move_to_end(key)
+                while len(windows) > MOST_ADDRESSES or next(iter(windows.values())).closes <= now:
+                    windows.popitem(last=False)
+            if window.count >= most:
+                return math.ceil(window.closes - now)
+            window.count += 1
+        return 0
+
+    def take_back(self, address: str) -> None:
+        with self._lock:
+            if window := self._windows.get(_subscriber(address)):
+                window.count -= 1
+
+
+_requests = Tally(seconds=60)
+
+
+def address_of(request: HttpRequest) -> str:
+    return address(request.META.get("REMOTE_ADDR", ""), request.headers.get("X-Forwarded-For", ""))
 
 
 def address(peer: str, forwarded_for: str) -> str:
@@ -46,18 +78,7 @@ def address(peer: str, forwarded_for: str) -> str:
 
 def admit(address: str) -> None:
     """Counts one request, and refuses it if the address has used up its minute."""
-    key = _subscriber(address) if ":" in address else address
-    now = time.monotonic()
-    with _lock:
-        window = _windows.get(key)
-        if window is None or window.closes <= now:
-            window = _windows[key] = _Window(now + WINDOW_SECONDS)
-            _windows.move_to_end(key)
-            while len(_windows) > MOST_ADDRESSES or next(iter(_windows.values())).closes <= now:
-                _windows.popitem(last=False)
-        window.count += 1
-    if window.count > settings.LIMITS.requests_per_minute:
-        seconds = math.ceil(window.closes - now)
+    if seconds := _requests.count(address, settings.LIMITS.requests_per_minute):
         limit = settings.LIMITS.describe("requests_per_minute")
         message = f"Too many requests in a minute: {limit}. Try again in {seconds} s."
         raise Refusal(429, "rate_limited", message, retryAfter=seconds)

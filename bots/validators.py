@@ -1,6 +1,7 @@
 """What a bot's settings may hold, for the API and the admin alike. Each returns the value to store."""
 
 import zoneinfo
+from contextlib import suppress
 from functools import cache
 from urllib.parse import urlsplit
 
@@ -19,21 +20,24 @@ def time_zones() -> list[str]:
 
 
 def clean_time_zone(name: str) -> str:
-    if name != "UTC" and name not in time_zones():
-        hint = did_you_mean(name, time_zones()) or " Use a name such as Europe/Oslo."
-        raise ValidationError(f'"{name}" is not a time zone.{hint}')
-    return name
+    if name == "UTC":
+        return name
+    for zone in time_zones():
+        if zone.lower() == name.lower().replace(" ", "_"):
+            return zone
+    hint = did_you_mean(name, time_zones()) or " Use a name such as Europe/Oslo."
+    raise ValidationError(f'"{name}" is not a time zone.{hint}')
 
 
 def clean_locale(tag: str) -> str:
-    from babel import Locale, UnknownLocaleError
+    """As browsers need it, also from a POSIX name such as de_DE.UTF-8."""
+    from babel.core import Locale, UnknownLocaleError, get_locale_identifier, parse_locale
 
-    tag = tag.replace("_", "-")
-    try:
-        Locale.parse(tag, sep="-")
-    except (ValueError, UnknownLocaleError):
-        raise ValidationError(f'"{tag}" is not a known locale. Use a tag such as en-US or de.') from None
-    return tag
+    with suppress(ValueError, UnknownLocaleError):
+        clean = get_locale_identifier(parse_locale(tag.replace("_", "-"), sep="-")[:4], sep="-")
+        if Locale.parse(clean, sep="-").language != "root":
+            return clean
+    raise ValidationError(f'"{tag}" is not a known locale. Use a tag such as en-US or de.')
 
 
 def clean_origin(address: str) -> str:

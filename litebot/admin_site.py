@@ -4,7 +4,7 @@ from typing import Any
 
 from django.conf import settings
 from django.http import HttpRequest
-from django.urls import NoReverseMatch, reverse
+from django.urls import reverse
 
 # Sections of (title, icon, the model's name in admin URLs).
 SECTIONS = {
@@ -48,19 +48,11 @@ def navigation(request: HttpRequest) -> list[dict[str, Any]]:
     sections[""].append({"title": "Home", "icon": "home", "link": reverse("admin:index")})
     for section, entries in SECTIONS.items():
         for title, icon, model in entries:
-            if link := _changelist(request, model):
+            if request.user.is_superuser or not model.startswith("auth_"):
+                link = reverse(f"admin:{model}_changelist")
                 sections[section].append({"title": title, "icon": icon, "link": link})
     sections["Access"].append({"title": "API reference", "icon": "api", "link": reverse("api-docs")})
     return [{"title": title, "items": items} for title, items in sections.items()]
-
-
-def _changelist(request: HttpRequest, model: str) -> str | None:
-    if model.startswith("auth_") and not request.user.is_superuser:
-        return None
-    try:
-        return reverse(f"admin:{model}_changelist")
-    except NoReverseMatch:
-        return None
 
 
 UNFOLD = {
@@ -73,6 +65,7 @@ UNFOLD = {
     "COLORS": {"primary": INDIGO},
     "STYLES": [lambda request: f"{settings.STATIC_URL}admin.css"],
     "SCRIPTS": [lambda request: f"{settings.STATIC_URL}admin.js"],
+    "LOGIN": {"form": "bots.login.LoginForm"},
     "DASHBOARD_CALLBACK": "bots.home.dashboard",
     "SIDEBAR": {"navigation": navigation},
 }

@@ -38,6 +38,16 @@ REPLY = {
     | {"messageId": TEXT, "output": {}, "error": {"type": "object"}, "trace": {"type": "array"}},
 }
 
+ABOUT_A_BOT = {
+    **dict.fromkeys(("id", "name", "description", "locale", "timeZone"), TEXT),
+    "direction": {"enum": ["ltr", "rtl"]},
+    "strings": {"type": "object", "additionalProperties": TEXT},
+    "voice": FLAG,
+    "voiceJoinsSession": FLAG,
+    "maxMessageCharacters": NUMBER,
+}
+BOT = {"type": "object", "required": list(ABOUT_A_BOT), "properties": ABOUT_A_BOT}
+
 
 def _operation(name: str, summary: str, data: JsonObject, *, public: bool) -> JsonObject:
     return {
@@ -74,11 +84,17 @@ def add_chat_routes(result: JsonObject, **_: Any) -> JsonObject:
         {"name": "sessionId", "in": "path", "required": True, "schema": TEXT},
         {"name": "after", "in": "query", "schema": NUMBER, "description": "The last `seq` already seen."},
     ]
+    bot = _operation("chat_bot", "Read what a chat window shows of a bot", BOT, public=True)
+    bot["parameters"] = [
+        {"name": "botId", "in": "path", "required": True, "schema": TEXT},
+        {"name": "sessionId", "in": "query", "schema": TEXT, "description": "With its token as the bearer."},
+    ]
     hello = {"botId": "help-desk", "message": "Hello"}
     unsaved = {"bot": {"name": "Help Desk", "provider": "openai"}, "message": "Hello"}
     result["paths"] = {
         "/api/chat": {"post": _turn("chat", "Send a message", chat, hello, public=True)},
         "/api/chat/preview": {"post": _turn("preview", "Try an unsaved bot", preview, unsaved, public=False)},
+        "/api/chat/bots/{botId}": {"get": bot},
         "/api/chat/{sessionId}/messages": {"get": transcript},
         **result["paths"],
     }

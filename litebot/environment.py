@@ -2,17 +2,17 @@
 
 import math
 import os
+from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
 import environ
-from django.core.exceptions import ImproperlyConfigured
+from django.core.exceptions import ImproperlyConfigured, ValidationError
 
+from bots.validators import clean_origin
 from flows.engine.limits import Limits
-
-DEFAULT_PORTS = {"http": 80, "https": 443}
 
 
 def text(name: str, default: str = "") -> str:
@@ -47,16 +47,11 @@ def origin(name: str) -> str:
     """A URL as browsers write it in the Origin header, which is compared letter by letter."""
     if not text(name):
         return ""
-    problem = _bad(name, "an address with no path, like https://bots.example.com")
-    try:
+    with suppress(ValueError, ValidationError):
         url = urlsplit(text(name))
-        host, port = (url.hostname or "").encode("idna").decode(), url.port
-    except ValueError:
-        raise problem from None
-    if url.scheme not in DEFAULT_PORTS or not host or url.path.strip("/") or url.query or url.username:
-        raise problem
-    address = f"{url.scheme}://[{host}]" if ":" in host else f"{url.scheme}://{host}"
-    return address if port in (None, DEFAULT_PORTS[url.scheme]) else f"{address}:{port}"
+        if not (url.path.strip("/") or url.query or url.username):
+            return clean_origin(text(name))
+    raise _bad(name, "an address with no path, like https://bots.example.com")
 
 
 def folder(name: str, default: str) -> Path:

@@ -58,8 +58,7 @@ class Anyone(permissions.BasePermission):
 
     def has_permission(self, request: Request, view: "APIView") -> bool:
         if request.auth is None:
-            peer = request.META.get("REMOTE_ADDR", "")
-            throttle.admit(throttle.address(peer, request.headers.get("X-Forwarded-For", "")))
+            throttle.admit(throttle.address_of(request))
         return True
 
 

@@ -5,7 +5,7 @@ import pytest
 from django.contrib.auth.models import Group, User
 from django.test import Client
 
-from bots import cache, publishing, throttle
+from bots import cache, login, publishing, throttle
 from bots.models import Token
 
 
@@ -33,7 +33,8 @@ class Api:
 @pytest.fixture(autouse=True)
 def _fresh_memory():
     cache.drop()
-    throttle._windows.clear()
+    for tally in (throttle._requests, login._guesses):
+        tally._windows.clear()
 
 
 @pytest.fixture

@@ -49,6 +49,12 @@ def test_an_editor_cannot_hand_out_roles(signed_in):
         assert browser.post(f"/admin/auth/{path}", {"is_superuser": "on"}).status_code == 403, path
 
 
+def test_a_list_cannot_be_filtered_by_what_is_inside_a_json_field(signed_in, shop):
+    browser = signed_in("viewer")
+    assert browser.get("/admin/bots/bot/?metadata__a=1").status_code == 400
+    assert browser.get("/admin/bots/bot/?public__exact=0").context["cl"].result_count == 1
+
+
 def test_the_canvas_needs_a_sign_in(client, shop):
     assert client.get("/admin/builder/shop/").url.startswith("/admin/login/")
 

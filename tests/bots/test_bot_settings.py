@@ -107,3 +107,18 @@ def test_no_value_in_any_field_is_a_server_error(editor):
                 field,
                 value,
             )
+
+
+@pytest.mark.parametrize(
+    ("field", "typed", "stored"),
+    [
+        ("timeZone", "utc", "UTC"),
+        ("timeZone", "america/new york", "America/New_York"),
+        ("locale", "de_de.UTF-8", "de-DE"),
+        ("locale", "ca_ES@euro", "ca-ES"),
+        ("locale", "zh-hant-tw", "zh-Hant-TW"),
+        ("locale", "zh-TW", "zh-TW"),
+    ],
+)
+def test_a_zone_or_locale_is_stored_in_its_standard_spelling(editor, field, typed, stored):
+    assert editor.data("POST", "bots", {"name": "Shop", field: typed})[field] == stored

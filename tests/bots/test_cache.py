@@ -46,7 +46,10 @@ async def test_another_process_s_change_is_seen_within_a_second():
     assert (await directory.find("shop")).name == "Renamed"
 
 
-async def test_a_load_that_a_change_overtakes_is_not_remembered():
+async def test_a_load_that_a_change_overtakes_is_not_remembered(monkeypatch):
+    # A look at the stamp, which an earlier test has changed, would drop the caches once more.
+    for age in ("REFRESH_SECONDS", "STALE_SECONDS"):
+        monkeypatch.setattr(cache, age, float("inf"))
     answers = ["new", "old"]
 
     def load(key):

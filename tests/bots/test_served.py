@@ -52,3 +52,12 @@ def test_the_schema_describes_a_turn(server):
     reply = server.editor.post("/api/chat", json=body).json()
     for value, described in [(body, turn["requestBody"]), (reply, turn["responses"]["200"])]:
         validate(value, described["content"]["application/json"]["schema"] | schema)
+
+
+def test_the_schema_describes_what_a_chat_window_reads(server):
+    schema = server.anonymous.get("/api/schema").json()
+    answer = schema["paths"]["/api/chat/bots/{botId}"]["get"]["responses"]["200"]
+    described = answer["content"]["application/json"]["schema"]
+    reply = server.anonymous.get(f"/api/chat/bots/{server.create_bot(HELLO, public=True)}").json()
+    validate(reply, described)
+    assert reply["data"].keys() == described["properties"]["data"]["properties"].keys()
