@@ -1,9 +1,11 @@
 from typing import Any
+from urllib.parse import urlsplit
 
 from django.core.exceptions import ValidationError
 from django.core.validators import RegexValidator
 from django.db import models
 
+from bots.outbound.addresses import canonical_host
 from bots.outbound.fields import header_problem
 from bots.tools import functions
 from bots.tools.schemas import schema_problem
@@ -11,6 +13,7 @@ from flows.engine.calls import ToolSpec
 from flows.engine.errors import did_you_mean
 from flows.engine.placeholders import Template, UrlTemplate
 from flows.engine.values import dig
+from flows.fields import ExactJSONField
 
 
 def no_parameters() -> dict[str, Any]:
@@ -27,6 +30,12 @@ def validate_url(url: str) -> None:
         UrlTemplate(url)
     except ValueError as error:
         raise ValidationError(f"{str(error).capitalize()}.") from None
+    try:
+        parts = urlsplit(url.strip())
+        canonical_host(parts.hostname or "")
+        parts.port  # noqa: B018  Reading it checks it.
+    except ValueError:
+        raise ValidationError("Its host or port is not valid.") from None
 
 
 def validate_headers(headers: Any) -> None:
@@ -54,7 +63,7 @@ class HttpTool(models.Model):
     description = models.TextField(
         blank=True, help_text="Tells a model what the tool does and when to use it."
     )
-    parameters = models.JSONField(default=no_parameters, blank=True, validators=[validate_parameters])
+    parameters = ExactJSONField(default=no_parameters, blank=True, validators=[validate_parameters])
     method = models.CharField(max_length=7, choices=[(each, each) for each in METHODS], default="GET")
     url = models.CharField(
         "URL",

@@ -1,3 +1,5 @@
+import json
+
 import pytest
 from playwright.sync_api import expect
 
@@ -84,11 +86,18 @@ def test_a_tool_is_managed_by_name_and_offered_to_the_builder(rest):
     assert rest("delete", "/order").status_code == 200 and rest("get", "/order").status_code == 404
 
 
+def test_parameters_come_back_exactly_as_they_were_sent(rest):
+    parameters = {"properties": {"street": {"description": "a\0b"}, "id": {"maximum": 1e20}}}
+    rest("post", body=BODY | {"parameters": parameters})
+    assert json.dumps(rest("get", "/order").json()["data"]["parameters"]) == json.dumps(parameters)
+
+
 @pytest.mark.parametrize(
     "change",
     [
         *({"name": name} for name in ("has space", "taken")),
         *({"url": url} for url in ("shop.example", "https://{{id}}/", "https://shop.example/{{ids}}")),
+        *({"url": url} for url in ("http://[", "https://shop..example/", "https://shop.example:99999/")),
         *({"headers": headers} for headers in ([], "", {"A": 1}, {"A": "b\nc"}, {"A": "{{none}}"})),
         *(
             {"parameters": each}
