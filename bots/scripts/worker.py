@@ -21,6 +21,8 @@ from flows.engine.values import Json, JsonObject, nests_deeper
 LOG_LINES = 100
 LOG_LINE_CHARACTERS = 2000
 
+# QuickJS gives all code one file name. A source starts below the prelude, so its lines can be told apart.
+_MARGIN = 500
 # On the source's first line, so that line numbers hold. The constant makes declaring UO_Data an error too.
 _WRAPPERS = {
     "script": "(function () { const UO_Data = globalThis.UO_Data; %s\n})",
@@ -68,22 +70,24 @@ def time_limit(seconds: float) -> Iterator[None]:
 
 
 def wrap(kind: str, source: str) -> str:
-    return _WRAPPERS[kind] % (source.rstrip("; \t\r\n") if kind == "expression" else source)
+    return "\n" * _MARGIN + _WRAPPERS[kind] % (source.rstrip("; \t\r\n") if kind == "expression" else source)
 
 
 def explain(error: Exception, source: str | None) -> str:
     """One sentence, with the line of `source` where the error has one."""
     message, _, stack = str(error).partition("\n    at ")
-    message = message.strip()[:1000].replace(
-        "'UO_Data' is read-only", "UO_Data cannot be assigned: set its fields, such as UO_Data.input.text"
-    )
-    line = _LINE.search(stack)
+    message = message.strip()[:1000]
+    # QuickJS gives the wrong line for an assignment to a constant.
+    if message.endswith("' is read-only"):
+        advice = "UO_Data cannot be assigned: set its fields, such as UO_Data.input.text"
+        return message.replace("'UO_Data' is read-only", advice)
+    line = next((int(found) - _MARGIN for found in _LINE.findall(stack) if int(found) > _MARGIN), None)
     if source is None or line is None:
         return message
     last = source.rstrip().count("\n") + 1
-    if int(line[1]) > last and message.startswith("SyntaxError"):
+    if line > last and message.startswith("SyntaxError"):
         message = "SyntaxError: the code ends too soon, or a bracket has no partner"
-    return f"{message} (line {min(int(line[1]), last)})"
+    return f"{message} (line {min(line, last)})"
 
 
 class Run:

@@ -159,6 +159,19 @@ async def test_a_failure_names_its_cause(script, message):
 
 
 @pytest.mark.parametrize(
+    ("statement", "ending"),
+    [
+        ("const b = 1; b = 2", "is read-only"),
+        ("UO_Data.sys.message = 1", "(line 2)"),
+        ("UO_Data.input.a = NaN", "is not JSON"),
+        ("throw 'Closed'", "Closed"),
+    ],
+)
+async def test_a_line_number_is_that_of_the_statement_or_absent(statement, ending):
+    assert (await failure(f"let a;\n{statement};\na = 1;\na = 2;")).message.endswith(ending)
+
+
+@pytest.mark.parametrize(
     ("script", "setting"),
     [
         ("UO_Data.session_storage.a = 'x'.repeat(2e6)", "LITEBOT_MAX_VARIABLE_BYTES"),
