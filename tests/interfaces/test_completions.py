@@ -57,6 +57,15 @@ def test_usage_adds_up_the_model_calls_of_the_turn(server, client, model):
     assert "".join(c.choices[0].delta.content or "" for c in chunks) == whole.choices[0].message.content
 
 
+def test_a_repeat_has_the_usage_of_its_turn(server, client, model):
+    request = {"model": server.create_bot(provider="openai"), "messages": [user("Hi")]}
+    answers = [
+        client.chat.completions.create(**request, extra_headers={"Idempotency-Key": "k"}) for _ in "12"
+    ]
+    assert [answer.usage.prompt_tokens for answer in answers] == [INPUT_TOKENS] * 2
+    assert len(model.requests) == 1
+
+
 def test_a_models_text_is_streamed_in_pieces(server, client, model):
     model.will("Un café, s'il vous plaît")
     with client.chat.completions.stream(

@@ -137,9 +137,64 @@ def test_regenerating_does_not_order_in_a_conversation_abandoned_long_ago(server
     rows = f"Exchange.objects.filter(session='{abandoned.session_id}')"
     server.run("shell", "-c", f"{rows}.update(created_at='2020-01-01T00:00Z')")
     chat = begun(client, bot, "Hi", item, "Yes")
-    with pytest.raises(openai.ConflictError, match="just had an effect"):
+    with pytest.raises(openai.ConflictError, match="already had an effect"):
         chat.back().say("Yes")
     assert len(server.tool_calls(item)) == 1
+
+
+@pytest.mark.parametrize("again", ["Yes", "Yes please"])
+def test_regenerating_does_not_order_in_a_conversation_that_the_same_user_left(server, client, item, again):
+    bot = server.create_bot(ORDER)
+    begun(client, bot, "Hi", item, user="ann")
+    chat = begun(client, bot, "Hi", item, "Yes", user="ann")
+    with pytest.raises(openai.ConflictError, match="already had an effect"):
+        chat.back().say(again)
+    assert len(server.tool_calls(item)) == 1
+    begun(client, bot, "Hi", item, "Yes", user="ann")
+    assert len(server.tool_calls(item)) == 2
+
+
+@pytest.mark.parametrize("header", ["X-Conversation-Id", "X-OpenWebUI-Chat-Id"])
+def test_a_named_conversation_never_repeats_the_effect_of_its_first_message(server, client, item, header):
+    bot = server.create_bot(chain(start(), tool("record", {"text": item}), end("Done")))
+    again = begun(client, bot, "Go", extra_headers={header: "one"}).back()
+    assert (again.say("Go"), again.details["history"]) == ("Done", "repeated")
+    with pytest.raises(openai.ConflictError):
+        again.back().say("Go on")
+    assert len(server.tool_calls(item)) == 1
+    begun(client, bot, "Go", extra_headers={header: "two"})
+    assert len(server.tool_calls(item)) == 2
+
+
+def test_a_named_conversation_may_begin_again_and_leaves_an_identical_one_alone(server, client, item):
+    bot = server.create_bot(ORDER)
+    other = begun(client, bot, "Hi", item, extra_headers={"X-Conversation-Id": "other"})
+    chat = begun(client, bot, "Hello", extra_headers={"X-Conversation-Id": "own"}).back()
+    assert [chat.say(text) for text in ("Hi", item, "Yes")] == ["What?", "Sure?", "Ordered"]
+    assert (chat.back().say("Yes"), len(server.tool_calls(item))) == ("Ordered", 1)
+    assert (other.say("Yes"), len(server.tool_calls(item))) == ("Ordered", 2)
+
+
+def test_refusals_among_many_requests_undo_only_their_own_claims(server, client, item):
+    bot = server.create_bot(ORDER)
+    ordered = begun(client, bot, "Hi", item, "Yes")
+
+    def attempt(number):
+        if number % 2:
+            return begun(client, bot, "Hello", str(number)).details["history"]
+        with pytest.raises(openai.ConflictError) as refusal:
+            ordered.back().say("No")
+        return refusal.value.code
+
+    with ThreadPoolExecutor(8) as threads:
+        assert list(threads.map(attempt, range(24))) == ["cannot_go_back", "continued"] * 12
+
+
+def test_a_refused_history_from_elsewhere_leaves_no_session(server, client):
+    bot = server.create_bot(FORM, publish=False)
+    with pytest.raises(openai.ConflictError, match="only drafts"):
+        FrontEnd(client, bot, [user("Hi"), assistant("City?")]).say("Oslo")
+    assert data_of(server.editor.get("/api/sessions", params={"botId": bot})) == []
 
 
 def test_an_effect_in_a_fork_counts_for_its_original(server, client, item):

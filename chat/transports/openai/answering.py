@@ -3,12 +3,17 @@
 import asyncio
 from collections.abc import Callable
 
+from django.db import IntegrityError
+
 from bots.database import in_database
 from bots.refusals import Refusal
-from chat.runtime import tasks, turns
+from chat.desk.analytics.tally import tokens
+from chat.runtime import erasing, tasks, turns
 from chat.runtime.requests import ChatRequest, Visitor
 from chat.transports import plain
 from chat.transports.openai import exchanges
+from chat.transports.openai.batching import in_transaction
+from flows.engine.record import TurnRecord
 from flows.engine.values import JsonObject, as_text
 
 
@@ -27,6 +32,8 @@ class Answer:
         # The deltas of the message that a model is writing.
         self._provisional = ""
         self._last_seq = 0
+        # None for a repeat.
+        self._record: TurnRecord | None = None
 
     @property
     def content(self) -> str:
@@ -34,19 +41,28 @@ class Answer:
 
     async def run(self) -> None:
         """Run it with `tasks.spawn`, so that it is stored for a retry even if the client has left."""
-        claim = await in_database(exchanges.claim, self.question)
+        try:
+            claim = await in_transaction(exchanges.claim, self.question)
+        except IntegrityError:
+            # A request with the same key got in first, and will now be found.
+            claim = await in_transaction(exchanges.claim, self.question)
         self.id = claim.exchange.id
         try:
             reply = await self._converse(claim)
         except Refusal as refusal:
             # After a failure to store, the turn may have begun, and a retry must find it.
-            if refusal.code != "storage_unavailable":
-                await in_database(exchanges.release, claim)
+            if refusal.code != "storage_unavailable" and await in_transaction(exchanges.release, claim):
+                await erasing.erase([claim.exchange.session_id])
             raise
         if "output" in reply and not self._pieces:
             self._write(as_text(reply["output"]))
         seen = reply["messages"][-1]["seq"] if reply["messages"] else reply["userSeq"]
-        self.usage = await in_database(exchanges.complete, claim.exchange, self.content, seen)
+        await in_transaction(exchanges.complete, claim.exchange, self.content, seen)
+        if self._record:
+            read, written = tokens(call for visit in self._record.visits for call in visit.calls or ())
+        else:
+            read, written = tokens(await in_database(exchanges.calls, claim.exchange))
+        self.usage = {"prompt_tokens": read, "completion_tokens": written, "total_tokens": read + written}
         told_elsewhere = ("response", "messages", "messageId", "userSeq")
         self.details = {key: value for key, value in reply.items() if key not in told_elsewhere}
         self.details["history"] = claim.how
@@ -80,8 +96,8 @@ class Answer:
             frame = await frames.get()
         return turn.result()
 
-    def _admitted(self, session: object, last_seq: int, turn: object) -> None:
-        self._last_seq = last_seq
+    def _admitted(self, session: object, last_seq: int, record: TurnRecord | None) -> None:
+        self._last_seq, self._record = last_seq, record
 
     def _add(self, frame: JsonObject) -> None:
         sent, is_delta = self._provisional, frame.get("type") == "delta"

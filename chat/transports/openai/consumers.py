@@ -24,6 +24,7 @@ from flows.engine.values import Json, JsonObject
 ERROR_TYPES = {401: "authentication_error", 403: "permission_error", 429: "rate_limit_error"}
 # Hashing a longer history would hold up the event loop.
 MOST_MESSAGES = 10_000
+CONVERSATION_HEADERS = (b"x-conversation-id", b"x-openwebui-chat-id")
 
 
 def _load_creation_times(_: None) -> dict[str, datetime]:
@@ -103,12 +104,14 @@ class CompletionsConsumer(OpenAiConsumer):
         )
 
     def _question(self, request: CompletionRequest, bot: BotSettings) -> Question:
-        owner = digest(self.gate.token, bot.pk, request.user or request.safety_identifier or "")
-        history = History(owner, request.messages)
+        user = request.user or request.safety_identifier or ""
+        conversation = [name for header in CONVERSATION_HEADERS if (name := self.gate.header(header))]
+        history = History(digest(self.gate.token, bot.pk, user, *conversation), request.messages)
         check_length(history.lines[-1].text)
         count = self.gate.header(b"x-stainless-retry-count")
         retries = int(count) if count.isdecimal() and len(count) < 6 else 0
-        return Question(bot, history, self.gate.header(b"idempotency-key"), retries)
+        key = self.gate.header(b"idempotency-key")
+        return Question(bot, history, key, retries, bool(user), bool(conversation))
 
     async def _stream(self, answer: Answer, pieces: asyncio.Queue[str | None], with_usage: bool) -> None:
         task = tasks.spawn(answer.run())

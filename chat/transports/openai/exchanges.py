@@ -1,30 +1,39 @@
-"""Which session a request belongs to. Everything here blocks on the database."""
+"""Which session a request belongs to. Everything here blocks on the database.
+
+The queries that every turn makes are written by hand: building them with the ORM costs several turns' time.
+"""
 
 import secrets
+from collections.abc import Iterable
 from datetime import timedelta
 from typing import Literal, NamedTuple
 
-from django.db import IntegrityError, transaction
+from django.db import connection
 from django.db.models import Q, QuerySet
 from django.utils import timezone
-from msgspec import convert
 
 from bots.refusals import Refusal
-from chat.models import Session, Turn, read_event
-from chat.runtime import sessions
-from chat.transports.openai import forks
+from chat.models import Turn, read_event
+from chat.runtime import forks, sessions
 from chat.transports.openai.history import History, Line, digest, extended
 from chat.transports.openai.models import Exchange
 from flows.engine.bot import BotSettings
-from flows.engine.calls import ModelReply
+from flows.engine.record import Message
 from flows.engine.state import Recording
-from flows.engine.values import JsonObject
 
 # OpenAI's SDKs wait ten minutes for an answer before they try again.
 RETRIED_WITHIN = timedelta(minutes=15)
 # Of conversations with the same history, one that has rested for longer is unlikely to be the caller's.
 ACTIVE_WITHIN = timedelta(hours=1)
 MOST_LOOKALIKES = 100
+
+_NEWEST_OPEN = """
+    SELECT id, session_id, root, seen_after, created_at FROM openai_exchange
+    WHERE "after" = %s AND is_open ORDER BY created_at DESC LIMIT 1"""
+_CLOSE = "UPDATE openai_exchange SET is_open = FALSE WHERE id = %s AND is_open"
+_ANSWER = """
+    UPDATE openai_exchange SET "after" = %s, seen_after = %s, is_open = TRUE
+    WHERE id = %s AND "after" IS NULL"""
 
 
 class Question(NamedTuple):
@@ -33,6 +42,9 @@ class Question(NamedTuple):
     # The client's `Idempotency-Key`, or "".
     key: str
     retries: int
+    # What the client has said that the history belongs to. Without either, it may be anybody's.
+    names_user: bool
+    names_conversation: bool
 
     def exchange_id(self) -> str:
         return f"chatcmpl-{digest(self.history.digests[0], self.key or secrets.token_hex())[:32]}"
@@ -45,62 +57,52 @@ class Claim(NamedTuple):
     previous: str | None = None
 
 
-def claim(question: Question) -> Claim:
-    """Finds or makes the exchange for a request. No two requests continue a session from the same place."""
-    try:
-        return _claim(question)
-    except IntegrityError:
-        # A request with the same key got in first, and will now be found.
-        return _claim(question)
-
-
 def first_wording(exchange: Exchange) -> str | None:
     """The message that the exchange's turn was stored with. A repeat of it may differ in white space."""
     event = _turn(exchange).values_list("event", flat=True).first()
     return event and getattr(read_event(event), "text", None)
 
 
-def complete(exchange: Exchange, answer: str, seen: int) -> JsonObject:
-    """Lets the history with `answer` be continued, and returns the turn's usage."""
+def calls(exchange: Exchange) -> list[Recording]:
+    return forks.calls(_turn(exchange))
+
+
+def complete(exchange: Exchange, answer: str, seen: int) -> None:
+    """Lets the history with `answer` be continued."""
     after = extended(exchange.asked, Line("assistant", answer))
-    own = Exchange.objects.filter(pk=exchange.pk)
-    with transaction.atomic():
-        if not own.filter(after=None).update(after=after, seen_after=seen, is_open=True):
-            # Text that a failing model had streamed is missing from a repeat.
-            own.update(after=after)
-        elif exchange.session_id != exchange.root:
-            # A fork that answers as its original did replaces it. Else the next turn could be had twice.
-            Exchange.objects.filter(root=exchange.root, after=after).exclude(pk=exchange.pk).update(
-                is_open=False
-            )
-    results = [call.result for call in _calls(exchange) if call.request["kind"] == "model"]
-    replies = [convert(result, ModelReply) for result in results if result]
-    read, written = sum(r.input_tokens for r in replies), sum(r.output_tokens for r in replies)
-    return {"prompt_tokens": read, "completion_tokens": written, "total_tokens": read + written}
+    if not _changes(_ANSWER, after, seen, exchange.pk):
+        # Text that a failing model had streamed is missing from a repeat.
+        Exchange.objects.filter(pk=exchange.pk).update(after=after)
+    elif exchange.session_id != exchange.root:
+        # A fork that answers as its original did replaces it. Else the next turn could be had twice.
+        Exchange.objects.filter(root=exchange.root, after=after).exclude(pk=exchange.pk).update(is_open=False)
 
 
-@transaction.atomic
-def release(claim: Claim) -> None:
-    """Takes back a claim whose turn was refused."""
-    if claim.how != "repeated" and not _turn(claim.exchange).exists():
-        Exchange.objects.filter(pk=claim.exchange.pk).delete()
-        Exchange.objects.filter(pk=claim.previous).update(is_open=True)
-        if claim.how in ("forked", "unrecognized"):
-            Session.objects.filter(pk=claim.exchange.session_id).delete()
+def release(claim: Claim) -> bool:
+    """Takes back a claim whose turn was refused. Returns whether that leaves a session to erase."""
+    if claim.how == "repeated" or _turn(claim.exchange).exists():
+        return False
+    Exchange.objects.filter(pk=claim.exchange.pk).delete()
+    Exchange.objects.filter(pk=claim.previous).update(is_open=True)
+    return claim.how in ("forked", "unrecognized")
 
 
-@transaction.atomic
-def _claim(question: Question) -> Claim:
+def claim(question: Question) -> Claim:
+    """Finds or makes the exchange for a request. No two requests continue a session from the same place."""
     history = question.history
     if earlier := _first_attempt(question):
         return Claim(earlier, "repeated")
-    for before in history.digests[max(history.unanswered, 1) :][::-1][:MOST_LOOKALIKES]:
+    # Unless its conversation is named, a first message that is sent again cannot be told from a new one.
+    shortest = max(history.unanswered, 0 if question.names_conversation else 1)
+    for before in history.digests[shortest:][::-1][:MOST_LOOKALIKES]:
         if found := _continue(question, before) or _go_back(question, before):
             return found
     before = history.digests[history.unanswered]
     if not history.unanswered:
         return Claim(_begin(question, before, sessions.new_id()), "new")
-    session_id, seen = forks.adopt(question.bot, history.lines[: history.unanswered])
+    lines = history.lines[: history.unanswered]
+    transcript = [Message(0, "user" if line.role == "user" else "bot", line.text) for line in lines]
+    session_id, seen = forks.adopt(question.bot, transcript)
     return Claim(_begin(question, before, session_id, seen, forks.snapshot(session_id)), "unrecognized")
 
 
@@ -120,24 +122,34 @@ def _first_attempt(question: Question) -> Exchange | None:
         retries__lt=question.retries,
         created_at__gt=timezone.now() - RETRIED_WITHIN,
     )
-    return _take(unconfirmed.order_by("is_open", "-created_at"), retries=question.retries)
+    while earlier := unconfirmed.order_by("is_open", "-created_at").defer("snapshot").first():
+        if unconfirmed.filter(pk=earlier.pk).update(retries=question.retries):
+            return earlier
+    return None
 
 
 def _continue(question: Question, before: str) -> Claim | None:
-    previous = _take(Exchange.objects.filter(after=before, is_open=True), is_open=False)
-    if previous is None:
+    while previous := next(iter(Exchange.objects.raw(_NEWEST_OPEN, [before])), None):
+        if _changes(_CLOSE, previous.pk):
+            break
+    else:
         return None
-    if previous.created_at < timezone.now() - ACTIVE_WITHIN:
-        # More likely than that this conversation has woken, one that went on from here is regenerating.
-        same = Exchange.objects.filter(asked=question.history.asked).first()
-        is_recent = same and same.created_at > timezone.now() - ACTIVE_WITHIN
-        if same and is_recent and any(call.effect for call in _calls(same)):
-            raise _cannot_go_back("The same message has just had an effect in a conversation like this one")
-    session_id = previous.session_id
-    exchange = _begin(
-        question, before, session_id, previous.seen_after, forks.snapshot(session_id), previous.root
-    )
+    if any(call.effect for other in _likelier_callers(question, before, previous) for call in calls(other)):
+        raise _cannot_go_back("This message has already had an effect in a conversation just like this one")
+    snapshot = forks.snapshot(previous.session_id)
+    exchange = _begin(question, before, previous.session_id, previous.seen_after, snapshot, previous.root)
     return Claim(exchange, "continued", previous.pk)
+
+
+def _likelier_callers(question: Question, before: str, waiting: Exchange) -> Iterable[Exchange]:
+    """Those who went on from the same history, if they are likelier to be regenerating than it to go on."""
+    if question.names_user or question.names_conversation:
+        # One person has left this conversation waiting, and gone on in another.
+        others = Exchange.objects.filter(before=before, created_at__gt=waiting.created_at)
+        return others.defer("snapshot")[:MOST_LOOKALIKES]
+    if waiting.created_at < (recently := timezone.now() - ACTIVE_WITHIN):
+        return Exchange.objects.filter(asked=question.history.asked, created_at__gt=recently)[:1]
+    return ()
 
 
 def _go_back(question: Question, before: str) -> Claim | None:
@@ -148,13 +160,15 @@ def _go_back(question: Question, before: str) -> Claim | None:
     if original is None:
         return None
     # With no outside call, running it again could only say the same.
-    if same and (same.after is None or not _calls(same)):
+    if same and (same.after is None or not calls(same)):
         return Claim(same, "repeated")
 
     # The caller may be any of those who went on from here.
     active = went_on.filter(created_at__gt=timezone.now() - ACTIVE_WITHIN).defer("snapshot")
     if any(map(_has_acted, {original, *active[:MOST_LOOKALIKES]})):
         obstacle = "Since that message the bot has had an effect, set a timer or called on a person"
+    elif before == question.history.digests[0]:
+        return Claim(_begin(question, before, sessions.new_id(), root=original.root), "new")
     elif not original.snapshot:
         obstacle = "At that message the bot was waiting for a timer or a person, or held too much data"
     else:
@@ -177,12 +191,10 @@ def _has_acted(exchange: Exchange) -> bool:
     return exchange.after is None or forks.has_acted(family, exchange.seen_before)
 
 
-def _take(candidates: QuerySet[Exchange], **change: object) -> Exchange | None:
-    """The first candidate that this request, and no other, manages to change."""
-    while exchange := candidates.defer("snapshot").first():
-        if candidates.filter(pk=exchange.pk).update(**change):
-            return exchange
-    return None
+def _changes(statement: str, *values: str | int) -> bool:
+    with connection.cursor() as cursor:
+        cursor.execute(statement, values)
+        return cursor.rowcount > 0
 
 
 def _begin(
@@ -202,7 +214,3 @@ def _begin(
 
 def _turn(exchange: Exchange) -> QuerySet[Turn]:
     return Turn.objects.filter(session_id=exchange.session_id, message_id=exchange.id)
-
-
-def _calls(exchange: Exchange) -> list[Recording]:
-    return forks.calls(_turn(exchange))

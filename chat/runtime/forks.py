@@ -1,4 +1,7 @@
-"""Sessions that begin with a past: that of another session, or one that a client brings along."""
+"""Sessions that begin with a past: that of another session, or one that a client brings along.
+
+They are inserted whole, before their first turn. Everything here blocks on the database.
+"""
 
 import time
 from collections.abc import Iterable
@@ -10,7 +13,6 @@ from msgspec import Struct, json
 from chat.models import InboxEntry, Session, Turn, Variable, read_state, read_visits
 from chat.runtime import sessions, store
 from chat.runtime.outside import recent
-from chat.transports.openai.history import Line
 from flows.engine.bot import BotSettings
 from flows.engine.events import UserMessage
 from flows.engine.record import Message, Summary
@@ -48,9 +50,9 @@ def fork(session_id: str, encoded: str) -> str:
     return copy.id
 
 
-def adopt(bot: BotSettings, lines: Iterable[Line]) -> tuple[str, int]:
-    """Stores a new session with `lines` in its transcript, for models to read. Returns its id and `seq`."""
-    messages = recent([Message(0, "user" if line.role == "user" else "bot", line.text) for line in lines])
+def adopt(bot: BotSettings, transcript: list[Message]) -> tuple[str, int]:
+    """Stores a new session with a transcript for models to read, and numbers it. Returns its id and `seq`."""
+    messages = recent(transcript)
     state = sessions.create("", bot, private=True).state
     for message in messages:
         state.seq = message.seq = state.seq + 1
