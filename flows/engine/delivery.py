@@ -180,10 +180,16 @@ def _wake(turn: Turn) -> bool:
     if not due:
         raise Rejected("nothing_due", "No timer is due.")
     for branch, wait in due:
-        if wait.kind in (WaitKind.APPROVAL, WaitKind.HANDOFF):
-            turn.run.marks.clear()
-        _resume(branch, TimedOut())
+        _time_out(turn, branch, wait)
     return True
+
+
+def _time_out(turn: Turn, branch: Branch, wait: OpenWait) -> bool:
+    # Going back to an answer that was given during this wait would have it run out a second time.
+    marks = turn.run.marks
+    if wait.kind in (WaitKind.APPROVAL, WaitKind.HANDOFF) or (marks and marks[-1][0] > wait.id):
+        marks.clear()
+    return _resume(branch, TimedOut())
 
 
 def _settle(turn: Turn, event: Settle) -> bool:
@@ -192,7 +198,7 @@ def _settle(turn: Turn, event: Settle) -> bool:
         raise Rejected("already_decided", "This has been decided, has timed out or was withdrawn.")
     branch, wait = found[0]
     if wait.kind is WaitKind.SLEEP:
-        return _resume(branch, TimedOut())
+        return _time_out(turn, branch, wait)
     if wait.kind is not WaitKind.EFFECT:
         turn.run.marks.clear()
         return _resume(branch, Decision(event.approved, event.by, event.comment))

@@ -6,7 +6,10 @@ from dataclasses import dataclass
 from typing import TypeAlias
 from urllib.parse import quote, unquote
 
+from msgspec import json
+
 from flows.engine.errors import StepError
+from flows.engine.limits import MEGABYTE
 from flows.engine.values import Json, as_text
 
 Path: TypeAlias = tuple[str, ...]
@@ -17,11 +20,30 @@ _PLACEHOLDER = re.compile(rf"\{{\{{ *({_NAME}(?:\.{_NAME})*) *\}}\}}")
 _ORIGIN = re.compile(r"https?://[^/?#\s{}]+(?:[/?#]|$)", re.IGNORECASE)
 # A form may leave the field of one source behind when another is picked.
 _SOURCE_KEYS = {"source", "value", "variable"}
+MOST_FILLED_BYTES = 32 * MEGABYTE
 
 
 def parse_path(text: str) -> Path:
     """`order.id`, with or without braces around it."""
     return tuple(text.strip().removeprefix("{{").removesuffix("}}").strip().split("."))
+
+
+def _metered(lookup: Lookup, paths: list[Path]) -> Lookup:
+    """For filling one field. Many copies of a value, or two in a loop, could exhaust the memory."""
+    if len(paths) < 2:
+        return lookup
+    room = MOST_FILLED_BYTES
+
+    def charge(path: Path) -> Json:
+        nonlocal room
+        value = lookup(path)
+        room -= len(json.encode(value))
+        if room < 0:
+            message = f"The placeholders of one field stand for more than {MOST_FILLED_BYTES:,} bytes."
+            raise StepError("too_large", message, permanent=True)
+        return value
+
+    return charge
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,6 +88,7 @@ class Template:
     def text(self, lookup: Lookup) -> str:
         if not self.paths:
             return self.source
+        lookup = _metered(lookup, self.paths)
         return "".join([p if isinstance(p, str) else as_text(lookup(p)) for p in self._pieces])
 
     def value(self, lookup: Lookup) -> Json:
@@ -76,6 +99,7 @@ class Template:
 
     def outbound(self, lookup: Lookup, escape: Callable[[str], str] = str) -> str | SecretText:
         """As `text`, for an outside call: `{{secret.NAME}}` is left as a gap."""
+        lookup = _metered(lookup, self.paths)
         parts: list[str | Secret] = []
         for piece in self._pieces:
             if isinstance(piece, str):
@@ -134,10 +158,12 @@ class Parameters:
     def value(self, lookup: Lookup) -> Json:
         if self._tree is self.source:
             return self.source
+        lookup = _metered(lookup, self.paths)
         return _fill(self._tree, lambda template: template.value(lookup))
 
     def outbound(self, lookup: Lookup) -> Json:
         """As `value`, with `SecretText` wherever a secret is named."""
+        lookup = _metered(lookup, self.paths)
         return _fill(self._tree, lambda t: t.outbound(lookup) if t.secrets else t.value(lookup))
 
 

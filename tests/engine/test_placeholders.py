@@ -1,8 +1,10 @@
 from urllib.parse import parse_qs, urlsplit
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from flows.engine.errors import StepError
 from flows.engine.placeholders import Parameters, SecretText, Template, UrlTemplate
 
 seeded = settings(max_examples=200, derandomize=True, deadline=None)
@@ -40,3 +42,12 @@ def test_only_an_outside_call_has_gaps_for_secrets():
     assert template.text(lambda path: None) == "Key "
     gapped = template.outbound(lambda path: None)
     assert isinstance(gapped, SecretText) and gapped.reveal({"KEY": "k"}.__getitem__) == "Key k"
+
+
+@pytest.mark.parametrize(
+    "fill", [Template("{{a}}" * 50_000).text, Parameters([{"copy": "{{a}}"}] * 50_000).outbound]
+)
+def test_a_field_cannot_multiply_a_value_without_end(fill):
+    assert fill(lambda path: "x")
+    with pytest.raises(StepError, match="more than 33,554,432 bytes"):
+        fill(lambda path: ["x" * 1_000_000])

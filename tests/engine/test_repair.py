@@ -72,6 +72,32 @@ def test_nothing_is_changed_past_an_effect():
     assert len(session.calls) == 1
 
 
+def test_going_back_never_fires_another_branchs_timer_again():
+    flow = draw(
+        "start -> name -> city -> end",
+        "start -> nap -> nudge",
+        start=start(),
+        name=ask("Name?", "name"),
+        city=ask("City?", "city"),
+        nap=node("sleep", seconds=60),
+        nudge=say("Still there?"),
+        end=end(),
+    )
+    session = Offline(flow)
+    session.say("Hi", "Ida")
+    assert session.wait(60) == ["Still there?"]
+    assert session.say("go back") == ["There is no earlier question that I can go back to.", "City?"]
+    assert [wait.kind for _, wait in session.state.waiting()] == ["reply"]
+
+
+def test_going_back_passes_a_sleep_between_the_two_questions():
+    flow = chain(start(), ask("Name?", "name"), node("sleep", seconds=60), ask("City?", "city"), end())
+    session = Offline(flow)
+    session.say("Hi", "Ida")
+    assert session.wait(60) == ["City?"]
+    assert session.say("go back") == ["Name?"]
+
+
 def test_going_back_reaches_twenty_answers():
     session = Offline(chain(start(), *(ask(f"{n}?", f"v{n}") for n in range(23)), end()))
     session.say("Hi", *["x"] * 22)

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from websockets.exceptions import ConnectionClosed
 
 from tests.support.conversations import texts
-from tests.support.flows import ask, chain, end, node, say, start, tool
+from tests.support.flows import ask, chain, draw, end, node, say, start, tool
 from tests.support.waiting import wait_for
 
 FORM = chain(start(), ask("Name?", "name"), ask("City?", "city"), end("{{name}} of {{city}}"))
@@ -30,6 +30,18 @@ def test_messages_sent_at_once_answer_in_order(server):
         chat.post("Ida")
         chat.post("Riga")
         assert [texts(chat.expect("turn")) for _ in range(2)] == [["City?"], ["Ida of Riga"]]
+
+
+def test_on_uvicorn_a_burst_of_short_and_long_frames_keeps_its_order(new_server):
+    server = new_server("--server", "uvicorn").start()
+    flow = draw("start -> ask -> echo -> ask", start=start(), ask=ask("Next?", "a"), echo=say("{{a}}"))
+    words = [f"{number}" * (5000 if number % 3 else 1) for number in range(40)]
+    with server.socket(flow) as chat:
+        chat.say("Hi")
+        for word in words:
+            chat.post(word)
+        assert [texts(chat.expect("turn")) for _ in words] == [[word, "Next?"] for word in words]
+    assert heard(chat)[1::2] == words
 
 
 def test_a_message_comes_before_a_slow_step_ends_and_resume_brings_the_rest_once(server):
