@@ -7,12 +7,14 @@ time says where it stopped, and the next page goes on from there.
 import time
 from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from django.db.models import QuerySet
 from msgspec import json
 
 from bots.models import Bot
 from bots.refusals import Refusal
+from chat.desk import stays
 from chat.models import Session, Turn, Variable, read_messages
 from flows.engine.values import as_text
 
@@ -64,6 +66,8 @@ class Selection(NamedTuple):
     finder: Finder = in_answers
 
     def page(self, size: int, after: Position | None = None) -> Found:
+        if self.bot and after is None:
+            stays.catch_up()
         if self.search and (named := self._named()):
             return Found(named, None)
         deadline = time.monotonic() + SEARCH_SECONDS
@@ -80,22 +84,37 @@ class Selection(NamedTuple):
 
     def _named(self) -> list[Session]:
         named = Session.objects.real().filter(pk=self.search)
-        return [
-            s for s in named if self.status in ("", s.status) and (not self.bot or s.bot_id == self.bot.pk)
-        ]
+        if self.bot and not stays.elsewhere(self.bot).filter(session=self.search).exists():
+            named = named.filter(bot=self.bot)
+        return [session for session in named if self.status in ("", session.status)]
 
     def _window(self, after: Position | None, size: int) -> tuple[Position | None, list[Position]]:
         """Where the window ends, if there may be more, and the sessions in it that match."""
-        sessions, clock = Session.objects.real(), "updated_at"
+        sessions = Session.objects.real()
         if self.bot:
-            sessions, clock = sessions.filter(bot=self.bot), "created_at"
-        if after:
-            # One commit gives many sessions the same time.
-            sessions = sessions.filter(**{f"{clock}__lte": after.at})
-            sessions = sessions.exclude(**{clock: after.at, "pk__gte": after.session_id})
-        rows = list(sessions.order_by(f"-{clock}", "-pk").values_list(clock, "pk", "status")[:size])
+            rows = _newest(sessions.filter(bot=self.bot), "created_at", after, size)
+            departed = _before(stays.elsewhere(self.bot), "created_at", "session_id", after)
+            if ids := list(departed.values_list("session_id", flat=True)[:size]):
+                # The database merges them, since its order of ids may not be Python's.
+                rows = _newest(
+                    sessions.filter(pk__in=ids + [row[1] for row in rows]), "created_at", None, size
+                )
+        else:
+            rows = _newest(sessions, "updated_at", after, size)
         matches = [Position(at, pk) for at, pk, status in rows if self.status in ("", status)]
         if self.search:
             found = self.finder([match.session_id for match in matches], self.search.casefold())
             matches = [match for match in matches if match.session_id in found]
         return Position(*rows[-1][:2]) if len(rows) == size else None, matches
+
+
+def _newest(sessions: QuerySet[Session], clock: str, after: Position | None, size: int) -> list[Any]:
+    return list(_before(sessions, clock, "pk", after).values_list(clock, "pk", "status")[:size])
+
+
+def _before(rows: QuerySet[Any], clock: str, key: str, position: Position | None) -> QuerySet[Any]:
+    if position:
+        # One commit gives many sessions the same time.
+        rows = rows.filter(**{f"{clock}__lte": position.at})
+        rows = rows.exclude(**{clock: position.at, f"{key}__gte": position.session_id})
+    return rows.order_by(f"-{clock}", f"-{key}")

@@ -43,6 +43,22 @@ class Bookmark(models.Model):
         return self.job
 
 
+class Stay(models.Model):
+    """One of the bots of a session that has had several. See `chat.desk.stays`."""
+
+    pk = models.CompositePrimaryKey("session_id", "bot_id")
+    session = models.ForeignKey(Session, models.CASCADE, related_name="stays", db_index=False)
+    bot = models.ForeignKey(Bot, models.CASCADE, related_name="+", db_index=False)
+    # The session's, so that an index has a bot's stays in the order of its lists.
+    created_at = models.DateTimeField()
+
+    class Meta:
+        indexes = [models.Index(fields=["bot", "created_at"], name="stays_by_bot")]
+
+    def __str__(self) -> str:
+        return self.session_id
+
+
 class DayCounts(models.Model):
     """A bot's day, in UTC. A conversation is completed on the day that it began, so the share is exact."""
 

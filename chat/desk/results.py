@@ -10,6 +10,7 @@ from msgspec import json
 
 from bots.database import in_database
 from bots.models import Bot
+from chat.desk import stays
 from chat.desk.browsing import Position, Selection
 from chat.desk.sessions import overlay
 from chat.models import Session, Variable, read_state
@@ -46,14 +47,20 @@ def columns(bot: Bot, others: Iterable[str]) -> list[str]:
     return list(dict.fromkeys([*(name for node in nodes for name in node.step.writes()), *sorted(others)]))
 
 
+def _all_columns(bot: Bot) -> list[str]:
+    stays.catch_up()
+    names = Variable.objects.values_list("name", flat=True).distinct()
+    here, departed = names.filter(session__bot=bot), names.filter(session__stays__bot=bot)
+    return columns(bot, {*here[:MOST_COLUMNS], *departed[:MOST_COLUMNS]})[:MOST_COLUMNS]
+
+
 async def as_json_lines(selection: Selection) -> AsyncIterator[bytes]:
     async for chunk in _chunks(selection, json.Encoder().encode_lines):
         yield chunk
 
 
 async def as_csv(selection: Selection, bot: Bot) -> AsyncIterator[bytes]:
-    stored = Variable.objects.filter(session__bot=bot).values_list("name", flat=True).distinct()
-    names = (await in_database(columns, bot, stored[:MOST_COLUMNS]))[:MOST_COLUMNS]
+    names = await in_database(_all_columns, bot)
     # Without the byte order mark, Excel takes the file for its local code page.
     yield "\ufeff".encode() + _csv(
         [["Session", "Status", "Started (UTC)", "Last active (UTC)", *names, "Other variables"]]

@@ -7,6 +7,7 @@ from msgspec import json
 
 from bots.models import Bot
 from bots.refusals import Refusal
+from chat.desk import stays
 from chat.models import Session, SessionQuerySet, Turn, read_messages, read_state, read_visits
 from flows.engine.record import Message
 from flows.engine.state import State
@@ -34,8 +35,11 @@ def listed(bot_id: str | None = None, status: str | None = None) -> SessionQuery
     found = Session.objects.real().filter(status=status) if status else Session.objects.real()
     if not bot_id:
         return found.order_by("-updated_at")
-    bot = bot_named(bot_id)
-    return found.filter(bot=bot).order_by("-created_at") if bot else found.none()
+    if (bot := bot_named(bot_id)) is None:
+        return found.none()
+    stays.catch_up()
+    departed = found.filter(stays__bot=bot).exclude(bot=bot)
+    return found.filter(bot=bot).union(departed, all=True).order_by("-created_at")
 
 
 def last_messages(session_ids: Iterable[str]) -> dict[str, Message]:

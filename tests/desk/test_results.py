@@ -4,11 +4,13 @@ import json
 
 import pytest
 from django.utils import timezone
+from msgspec.json import encode
 
 from bots.models import Bot
 from chat.desk import browsing
 from chat.desk.browsing import Position, Selection
 from chat.models import Session, Variable
+from flows.engine.state import FORMAT, State
 from flows.models import Flow
 from tests.desk.samples import SURVEY, converse
 from tests.support.conversations import data_of
@@ -69,10 +71,14 @@ def test_a_deleted_bot_keeps_its_results(server):
 def test_paging_a_search_misses_and_repeats_nothing_among_equal_times(db, monkeypatch, seconds, size):
     monkeypatch.setattr(browsing, "WINDOW", 7)
     monkeypatch.setattr(browsing, "SEARCH_SECONDS", seconds)
-    bot, now = Bot.objects.create(slug="a", flow=Flow.objects.create()), timezone.now()
+    bot, other = (Bot.objects.create(slug=slug, flow=Flow.objects.create()) for slug in "ab")
+    now = timezone.now()
     for n in range(40):
+        # Every other one has been transferred.
+        current, had = (bot, ["a"]) if n % 2 else (other, ["a", "b"])
+        fields = {"first_bot": bot, "bot": current, "state": encode(State(FORMAT, had, n)).decode()}
         Session.objects.create(
-            id=f"s_{n:02}", bot=bot, private=True, revision=n, created_at=now, updated_at=now
+            id=f"s_{n:02}", private=True, revision=n, created_at=now, updated_at=now, **fields
         )
         Variable.objects.create(session_id=f"s_{n:02}", name="x", value='"Yes"' if n % 3 == 0 else '"No"')
     seen, after = [], None

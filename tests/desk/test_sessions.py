@@ -42,13 +42,34 @@ def test_the_list_is_filtered_and_paged_and_has_no_previews(server):
         return [session["id"] for session in data_of(server.editor.get("/api/sessions", params=filters))]
 
     assert ids(botId=bot, status="ended") == [ended.session_id]
-    assert ids(limit=1) == [second.session_id]
+    assert second.session_id in ids() and preview.session_id not in ids()
     assert ids(botId="nobody") == ids(offset="9" * 30) == []
     page = server.editor.get("/api/sessions", params={"botId": bot, "limit": 2}).json()
     rest = server.editor.get(page["next"]).json()
     assert [s["id"] for s in page["data"] + rest["data"]] == [c.session_id for c in (second, first, ended)]
     assert "next" not in rest
     assert server.editor.get("/api/sessions?status=asleep").status_code == 400
+
+
+def test_a_transferred_session_is_listed_under_each_bot_that_it_has_had(server):
+    def passing_to(bot, variable):
+        return server.create_bot(
+            chain(start(), ask("Well?", variable), end(endType="transfer", transferToBotId=bot))
+        )
+
+    last = server.create_bot(SURVEY)
+    middle = passing_to(last, "topic")
+    first = passing_to(middle, "wish")
+    older, moved, newer = converse(server, first), converse(server, first, "a", "b"), converse(server, first)
+    for bot, chats in [(first, [newer, moved, older]), (middle, [moved]), (last, [moved])]:
+        ids = [chat.session_id for chat in chats]
+        assert [s["id"] for s in data_of(server.editor.get(f"/api/sessions?botId={bot}"))] == ids
+        assert [row["sessionId"] for row in data_of(server.editor.get(f"/api/bots/{bot}/results"))] == ids
+        page = server.admin.get("/admin/desk/conversation/", params={"bot": bot, "search": moved.session_id})
+        assert f"/{moved.session_id}/" in page.text
+    assert ",wish,topic," in server.editor.get(f"/api/bots/{first}/results/csv").text
+    assert server.editor.delete(f"/api/sessions/{moved.session_id}").is_success
+    assert data_of(server.editor.get(f"/api/sessions?botId={middle}")) == []
 
 
 def test_turns_carry_their_trace_and_the_version_of_each_step(server):
