@@ -1,5 +1,7 @@
 """/api/flow-tests, and replay."""
 
+from copy import copy
+
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers, viewsets
 from rest_framework.decorators import action
@@ -7,7 +9,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from bots import directory, graphs, publishing
-from bots.api.serializers import BotSerializer, GraphField
+from bots.api.serializers import BotSerializer, GraphField, read_change
 from bots.models import Bot
 from bots.refusals import Refusal
 from chat.models import Session
@@ -35,6 +37,7 @@ class ReplaySerializer(serializers.Serializer):
     version = serializers.IntegerField(
         required=False, min_value=1, max_value=10**9, help_text="A stored one. With neither, the newest."
     )
+    settings = serializers.DictField(default=dict, help_text="Unsaved fields of the bot, as PUT takes them.")
     limit = serializers.IntegerField(default=1000, min_value=1, max_value=10_000)
 
     def validate(self, attrs: JsonObject) -> JsonObject:
@@ -84,4 +87,7 @@ class ReplayViewSet(viewsets.ViewSet):
         if not (flow and flow["nodes"]):
             raise Refusal(400, "invalid_flow", "There is no flow to replay. Give one with nodes as `flow`.")
         graphs.require_valid(flow)
-        return Response(replay(bot, flow, fields["limit"]))
+        edited = copy(bot)
+        for name, value in read_change(fields["settings"], bot).settings.items():
+            setattr(edited, name, value)
+        return Response(replay(bot, edited.as_settings(), flow, fields["limit"]))

@@ -1,6 +1,7 @@
 """Flow tests as they are written: the JSON in a bot's `tests`. The docstrings go into the JSON Schema."""
 
 import re
+from contextlib import suppress
 from datetime import datetime
 from typing import Annotated, Literal, TypeAlias
 
@@ -143,9 +144,11 @@ def read(tests: Json) -> list[FlowTest]:
 
 def _read_one(number: int, test: Json) -> FlowTest:
     try:
-        return msgspec.convert(test, FlowTest)
+        return msgspec.convert(_with_times(test), FlowTest)
     except msgspec.ValidationError as error:
         problem, _, path = str(error).partition(" - at `$.")
+    if re.fullmatch(r"(turns\[\d+\]\.at|now)`", path):
+        problem = 'Expected a date and time such as "2027-03-01T09:00", or "2027-03-01T09:00+01:00"'
     name = test.get("name") if isinstance(test, dict) else None
     places = [f'Test "{name[:100]}"' if name and isinstance(name, str) else f"Test {number}"]
     turn, field = re.fullmatch(r"(?:turns\[(\d+)\]\.?)?(.*?)`?", path, re.DOTALL).groups()  # type: ignore[union-attr]
@@ -154,6 +157,20 @@ def _read_one(number: int, test: Json) -> FlowTest:
     unknown = re.search(r"unknown field `(.*)`", problem)
     hint = did_you_mean(unknown[1], _FIELDS - {unknown[1]}) if unknown else ""
     raise FormatError(f"{', '.join(places)}: {problem[:300]}.{hint}")
+
+
+def _with_times(test: Json) -> Json:
+    """msgspec reads only RFC 3339, and people leave out the seconds, or the time."""
+
+    def with_time(part: Json, field: str) -> Json:
+        if isinstance(part, dict) and isinstance(part.get(field), str):
+            with suppress(ValueError):
+                return part | {field: datetime.fromisoformat(part[field].strip().upper())}
+        return part
+
+    if isinstance(test, dict) and isinstance(test.get("turns"), list):
+        test = test | {"turns": [with_time(turn, "at") for turn in test["turns"]]}
+    return with_time(test, "now")
 
 
 def json_schema() -> JsonObject:

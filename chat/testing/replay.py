@@ -12,6 +12,7 @@ from chat.testing.differences import culprit, difference, is_edited, spoken_diff
 from chat.testing.recordings import Conversation
 from chat.testing.rerun import Rerun, Take
 from chat.testing.watched import Scene
+from flows.engine.bot import BotSettings
 from flows.engine.events import UserMessage
 from flows.engine.values import JsonObject
 
@@ -110,10 +111,10 @@ def _cut(text: str) -> str:
     return text if len(text) <= LONGEST_TEXT else f"{text[:LONGEST_TEXT]}…"
 
 
-def replay(bot: Bot, flow: JsonObject, limit: int) -> JsonObject:
+def replay(bot: Bot, settings: BotSettings, flow: JsonObject, limit: int) -> JsonObject:
     """Blocks, on an event loop of its own. It stops early, with what it has, after `SECONDS`."""
     began, others = time.monotonic(), stored_bots()
-    live, draft = (Cast.of(bot.as_settings(), graph, others) for graph in (None, flow))
+    live, draft = Cast.of(bot.as_settings(), None, others), Cast.of(settings, flow, others)
     known = {other.pk for other in others}
     verdicts: Counter[str] = Counter()
     nodes: Counter[str | None] = Counter()

@@ -37,6 +37,7 @@ class Failure(_Reported):
 
 
 class Line(_Reported):
+    turn: int
     role: str
     text: str
 
@@ -116,7 +117,12 @@ async def _play(session: Playthrough, test: FlowTest, seconds: float) -> Result:
         test.name,
         failure is None,
         failure,
-        [Line(message.role, message.text) for record in whole.records for message in record.messages],
+        [
+            Line(number, message.role, message.text)
+            for number, scene in enumerate(session.scenes, 1)
+            for record in scene.records
+            for message in record.messages
+        ],
         path_of(session, whole),
         round((time.monotonic() - began) * 1000, 1),
     )

@@ -157,3 +157,12 @@ def test_the_limit_takes_the_latest_and_previews_do_not_count(server, busy_shop)
 def test_a_bad_request_is_refused(server, busy_shop, body, status, code):
     response = server.editor.post(f"/api/bots/{busy_shop}/replay", json=body)
     assert (response.status_code, response.json()["error"]["code"]) == (status, code)
+
+
+def test_unsaved_settings_are_replayed_and_not_stored(server):
+    bot = server.create_bot(chain(start(), end("It is {{sys.now}}")))
+    server.talk(bot).say("Hi")
+    assert counts(replay(server, bot, settings={"timeZone": "Asia/Tokyo"})) == {"different": 1}
+    assert counts(replay(server, bot, settings={"description": "Tells the time"})) == {"same": 1}
+    refused = server.editor.post(f"/api/bots/{bot}/replay", json={"settings": {"timeZone": "Mars"}})
+    assert refused.status_code == 400 and "timeZone" in refused.json()["error"]["message"]

@@ -42,7 +42,8 @@ def test_a_passing_test_reports_its_transcript_path_and_coverage():
     report = report_of(SHOP, OPEN | {"bot": [{"contains": "Wel"}, "What?"]}, last).as_json()
     (result,) = report["results"]
     assert (report["passed"], report["failed"], result["failure"]) == (1, 0, None)
-    assert [line["role"] for line in result["transcript"]] == ["bot", "bot", "user", "bot"]
+    lines = [(line["turn"], line["role"]) for line in result["transcript"]]
+    assert lines == [(1, "bot"), (1, "bot"), (2, "user"), (2, "bot")]
     assert result["path"] == ["go", "item", "isTea", "order", "done"]
     assert report["coverage"] == {
         "uncoveredNodes": ["sorry"],
@@ -187,12 +188,21 @@ def test_a_test_that_would_never_end_fails(monkeypatch):
         ({"name": "A", "turns": [{"user": 5}]}, 'Test "A", turn 1, `user`: Expected `str'),
         ({"name": "A", "turns": [OPEN | {"calls": [{"result": 1}]}]}, "turn 1, `calls[0]`: A call needs"),
         ({"name": "A", "now": "0001-01-01T00:00:00", "turns": [OPEN]}, "between the years"),
+        ({"name": "A", "now": "1/3/2027", "turns": [OPEN]}, '`now`: Expected a date and time such as "2027-'),
+        ({"name": "A", "turns": [OPEN | {"at": 9}]}, "turn 1, `at`: Expected a date and time such as"),
     ],
 )
 def test_a_test_that_cannot_be_read_is_named_with_the_place(test, words):
     with pytest.raises(Refusal) as refusal:
         run_tests(flow_bot(SHOP, tests=[test]))
     assert refusal.value.code == "invalid_tests" and words in refusal.value.message
+
+
+@pytest.mark.parametrize("written", ["2027-05-04", "2027-05-04 09:30", " 2027-05-05t01:00+09:00"])
+def test_a_time_may_be_written_without_its_seconds(written):
+    flow, turn = chain(start(), end("{{sys.today}}")), OPEN | {"bot": "2027-05-04"}
+    assert failure_of(flow, turn, now=written) is None
+    assert failure_of(flow, turn | {"at": written}) is None
 
 
 def test_the_schema_accepts_the_templates_and_refuses_a_misspelling():
