@@ -9,7 +9,6 @@ from contextlib import contextmanager
 
 from websockets.sync.client import connect
 
-from tests.support.api import ApiStandIn
 from tests.support.waiting import TIMEOUT
 
 HEARING, SPEAKING = "/v1/audio/transcriptions", "/v1/audio/speech"
@@ -30,13 +29,12 @@ def wav(*parts, rate=48_000):
 AUDIO = wav((0.3, 0.1), rate=8000)
 
 
-class SpeechStandIn(ApiStandIn):
-    @property
-    def environment(self):
-        return {"OLLAMA_BASE_URL": f"{self.url}/v1", "LITEBOT_SPEECH_PROVIDER": "ollama"}
+class Speech:
+    """A speech provider, played by the `api` fixture."""
 
-    def reset(self):
-        super().reset()
+    def __init__(self, api):
+        self.environment = {"OLLAMA_BASE_URL": f"{api.url}/v1", "LITEBOT_SPEECH_PROVIDER": "ollama"}
+        self.on, self.requests = api.on, api.requests
         self.on(SPEAKING, AUDIO)
 
     def will_hear(self, *texts):

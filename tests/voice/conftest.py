@@ -1,22 +1,16 @@
 import pytest
 
 from tests.support.server import Server
-from tests.voice.calls import SpeechStandIn
-
-
-@pytest.fixture(scope="session")
-def _speech():
-    with SpeechStandIn() as stand_in:
-        yield stand_in
+from tests.voice.calls import Speech
 
 
 @pytest.fixture
-def speech(_speech):
-    _speech.reset()
-    return _speech
+def speech(api):
+    return Speech(api)
 
 
 @pytest.fixture(scope="session")
-def voice_server(stand_ins, _speech):
-    with Server(**stand_ins | _speech.environment) as server:
+def voice_server(stand_ins, _api):
+    """The shared `server` has voice off, as a new one does."""
+    with Server(**stand_ins | Speech(_api).environment) as server:
         yield server

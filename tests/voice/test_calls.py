@@ -48,6 +48,9 @@ def test_a_call_does_not_join_a_flow_that_it_would_not_follow(voice_server, spee
 
 
 def test_speech_starts_at_the_first_sentence_and_stops_when_interrupted(voice_server, speech, model):
+    # A server's first speech loads the SDK, which can take longer than the model's answer.
+    with dial(voice_server, botId=voice_server.create_bot(ORDER, voiceRunsFlow=True)) as call:
+        call.listen(2)
     model.will(Answer("We are open. And" + " so" * 40 + " on. The end.", pause=0.05), "Until six.")
     speech.will_hear("Until when?")
     with dial(voice_server, botId=voice_server.create_bot(provider="openai")) as call:
@@ -57,7 +60,7 @@ def test_speech_starts_at_the_first_sentence_and_stops_when_interrupted(voice_se
         call.expect("interrupted")
         call.speak()
         assert call.listen() == ["Until six."]
-    assert speech.said == ["We are open.", "Until six."]
+    assert speech.said[2:] == ["We are open.", "Until six."]
     assert model.requests[1].texts("user")[-1] == "Until when?"
 
 
