@@ -4,6 +4,7 @@ import json
 import re
 from collections import Counter
 
+from flows import decoding
 from flows.engine.values import Json, JsonObject
 
 FORMAT_VERSION = 1
@@ -108,11 +109,10 @@ def _ordered(value: Json, first: tuple[str, ...]) -> Json:
 
 def text_of(content: bytes) -> str:
     """A file as any editor saves it."""
-    from bs4 import UnicodeDammit  # Slow to import.
-
-    return (
-        UnicodeDammit(content, user_encodings=[json.detect_encoding(content), "cp1252"]).unicode_markup or ""
-    )
+    try:
+        return decoding.text_of(content)
+    except ValueError as error:
+        raise ExportError(str(error)) from None
 
 
 def syntax_error(text: str) -> str | None:

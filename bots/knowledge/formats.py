@@ -7,18 +7,14 @@ import zipfile
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import PurePath
 
-import charset_normalizer
 from semantic_text_splitter import MarkdownSplitter, TextSplitter
+
+from flows.decoding import text_of
 
 CHUNK_CHARACTERS = 1200
 OVERLAP = 150
 # Markup and pictures make an honest Word file several times as large unpacked.
 UNPACKED_FACTOR = 10
-# Unicode, and Windows's code page for each script. Two for one script are too often taken for each other.
-ENCODINGS = [
-    *("utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32"),
-    *("cp1252", "cp1251", "cp1253", "cp1255", "cp1256", "cp874", "cp932", "cp949", "cp950", "gb18030"),
-]
 
 Page = tuple[int | None, str]
 
@@ -51,19 +47,12 @@ def _tidy(text: str) -> str:
     return unicodedata.normalize("NFC", re.sub(r"\n{3,}", "\n\n", text.replace("\u00a0", " ")))
 
 
-def _decoded(content: bytes) -> str:
-    match = charset_normalizer.from_bytes(content, cp_isolation=ENCODINGS).best()
-    if match is None:
-        raise ValueError("The file is not text in any known encoding. Save it as UTF-8.")
-    return str(match)
-
-
 def _text(content: bytes, limit: int) -> list[Page]:
-    return [(None, _decoded(content))]
+    return [(None, text_of(content))]
 
 
 def _html(content: bytes, limit: int) -> list[Page]:
-    return [(None, _markdown(_decoded(content)))]
+    return [(None, _markdown(_tidy(text_of(content))))]
 
 
 def _markdown(html: str) -> str:

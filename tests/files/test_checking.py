@@ -45,7 +45,7 @@ def test_warnings_fail_only_a_strict_check(flow, write):
             'id "a" has the key "type" twice',
         ),
         ("", "The file is empty"),
-        (b"\x89PNG\r\n\x1a\n\x00\x81", "not valid JSON"),
+        (b"\x89PNG\r\n\x1a\n\x00\x81", "not text"),
         ("[" * 100_000, "nested too deeply"),
         ('{"name": NaN}', "column 10: this is not valid JSON. NaN is no number"),
         ("```json\n{}\n```", "Remove the code fence"),
@@ -68,6 +68,12 @@ def test_a_file_that_cannot_be_used_says_why(flow, write, content, reason):
 def test_a_file_reads_the_same_however_it_was_saved(flow, write, encoding):
     saved = json.dumps(GREETING, indent=2, ensure_ascii=False).replace("\n", "\r\n").encode(encoding)
     assert json.loads(flow("import", write(saved)).out)["_visualFlow"] == GREETING
+
+
+def test_a_file_in_a_central_european_code_page_keeps_its_letters(flow, write):
+    name = "Zamówienia są przyjmowane od poniedziałku do piątku"
+    saved = json.dumps(flow_bot(GREETING) | {"name": name}, ensure_ascii=False).encode("cp1250")
+    assert json.loads(flow("import", write(saved)).out)["name"] == name
 
 
 def test_importing_an_export_gives_the_same_file(flow, write):

@@ -25,10 +25,36 @@ def test_a_web_page_gives_what_a_reader_sees():
     assert chunks("fees.HTM", page, LIMIT) == [(None, "# Fees\n\nEntry is 4 €.")]
 
 
+def test_a_web_page_is_the_same_with_any_line_ends():
+    page = b"<!DOCTYPE html>\n<title>Fees</title>\n<p>Entry\nis free.</p>"
+    assert chunks("a.html", page.replace(b"\n", b"\r"), LIMIT) == chunks("a.html", page, LIMIT)
+
+
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "cp1252"])
 @pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
 def test_text_is_the_same_however_it_was_saved(encoding, newline):
     assert chunks("MENU.TXT", MENU.replace("\n", newline).encode(encoding), LIMIT) == [(None, MENU)]
+
+
+@pytest.mark.parametrize(
+    ("encoding", "text"),
+    [
+        ("cp1250", "Sklep jest otwarty od poniedziałku do piątku. Zwroty są możliwe w ciągu miesiąca."),
+        ("cp1250", "Obchod je otevřený každý všední den. Zboží můžete vrátit do čtrnácti dnů."),
+        ("cp1254", "Mağazamız hafta içi her gün açıktır. Ürünleri on dört gün içinde değiştirebilirsiniz."),
+        ("cp1257", "Parduotuvė dirba kiekvieną dieną. Prekes galite grąžinti per keturiolika dienų."),
+        ("cp1258", "Cư\u0309a hàng mơ\u0309 cư\u0309a tư\u0300 thư\u0301 hai đê\u0301n thư\u0301 sáu."),
+        ("cp1251", "Магазин открыт каждый день. Товар можно вернуть в течение месяца."),
+        ("cp932", "当店は毎日営業しています。返品は一か月以内にお願いします。"),
+        ("cp1252", "Delivery costs £5, and it’s free on Mondays."),
+    ],
+)
+def test_text_in_a_windows_code_page_keeps_its_letters(encoding, text):
+    assert chunks("a.txt", text.encode(encoding), LIMIT) == chunks("a.txt", text.encode(), LIMIT)
+
+
+def test_an_accent_far_into_a_file_is_read():
+    assert chunks("a.txt", ("Plain words. " * 20_000 + "Le café.").encode(), LIMIT)[-1][1].endswith("café.")
 
 
 def test_ligatures_and_split_accents_become_plain_letters():
