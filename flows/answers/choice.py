@@ -25,7 +25,9 @@ def exact_option(text: str, options: Sequence[Option]) -> Option | None:
 def read_choice(text: str, expected: Expected, language: Language) -> Reading:
     options = expected.options
     text, mentions = _mentions(text, options, language)
-    if is_aside(frame_of(text, mentions), language):
+    frame = frame_of(text, mentions)
+    # "X-large" is not "large".
+    if is_aside(frame, language) or re.search("[a-z]-@", frame):
         return UNSURE
     reading = settle(
         text, mentions, language, missing=Unclear("answer.choice.missing"), show=lambda at: options[at].label
@@ -69,7 +71,11 @@ def read_choices(text: str, expected: Expected, language: Language) -> Reading:
         both = len(everything) == 2 and _is_just("<both>", frame, language)
         return _picked(everything, expected) if both else Unclear("answer.multiChoice.missing")
     stance = weigh(text, mentions, language)
-    if stance is None or not stance.wanted or is_aside(frame, language) or language.has("<all>", frame):
+    if (
+        not (stance and stance.wanted)
+        or is_aside(frame, language)
+        or language.has("<all>|@ <range> @", frame)
+    ):
         return UNSURE
     # In "no ham, olives and basil" the refusal may cover the whole list.
     if (
@@ -82,7 +88,7 @@ def read_choices(text: str, expected: Expected, language: Language) -> Reading:
     if wanted & {mention.values[0] for mention in stance.refused}:
         return UNSURE
     # Dropping the pineapple from "ham and pineapple" would store an order that nobody gave.
-    items = language.pattern("[,;&+/]|<and>").split(frame)
+    items = language.pattern("[,;&+/]|<and>|(?<=@ )<with>").split(frame)
     if any("@" not in item and says_more(item, language) for item in items):
         return Unclear("answer.multiChoice.missing")
     return _picked(wanted, expected, says_more(frame, language))

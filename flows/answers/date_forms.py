@@ -128,7 +128,9 @@ def _forms(language: Language) -> list[tuple[re.Pattern[str], Callable[[DateFind
     calendar = calendar_of(language)
     start = r"(?<![\d:/])(?<!\d[.,-])"
     day = r"(?P<day>\d{1,2})"
-    ordinal = rf"{start}(?:the )?{day} ?(?:st|nd|rd|th)"
+    # "The second Friday" counts Fridays.
+    nth_weekday = rf"[1-5](?:st|nd|rd|th) (?:{calendar.weekdays.source})"
+    ordinal = rf"{start}(?:the )?(?!{nth_weekday}){day} ?(?:st|nd|rd|th)"
     no_clock = r"(?![:.]\d| ?(?:<am>|<pm>|<oclock>)(?![a-z]))"
     month = rf"(?P<month>{calendar.months.source})(?!<not_after_month>)"
     any_year = rf"\d{{4}}|{calendar.near['year'].source}"

@@ -12,6 +12,8 @@ from flows.answers.types import Expected, Reading, Unclear, Understood
 
 # What moves a date, or is a piece of it that no form took: "a week from @", "the 1st @ of the month".
 _MOVED = r"<shifted_date>|\d+(?:st|nd|rd|th) @|@,? (?:\d\d|\d\d \d\d)$|@ <of> \d+"
+# A day of the month that stands apart from its weekday, as in "Freitag, den 18.".
+_STRAY_DAY = r"@,? <the_day> \d\d?|@ \d\d?(?=\.? (?:(?:a )?<at>|<thanks>)(?![a-z]))|\d\d? ?<day_mark>"
 
 
 def read_date(text: str, expected: Expected, language: Language) -> Reading:
@@ -49,7 +51,8 @@ def read_date(text: str, expected: Expected, language: Language) -> Reading:
     if isinstance(reading, Unclear):
         return reading
     frame = frame_of(text, mentions)
-    if language.has(_MOVED, frame) or not _agrees(reading.value, frame, finder):
+    numbered = any(re.search(r"\d", text[mention.start : mention.end]) for mention in mentions)
+    if language.has(_MOVED, frame) or not _agrees(reading.value, frame, finder, numbered):
         return UNSURE
     if _lacks_year(reading.value, mentions, today):
         return Unclear("answer.date.year")
@@ -73,8 +76,11 @@ def _with_weekdays_placed(text: str, mentions: list[Mention], finder: DateFinder
     return placed
 
 
-def _agrees(day: date, frame: str, finder: DateFinder) -> bool:
-    """Whether the day lies in each week, month and year that the rest of the sentence names."""
+def _agrees(day: date, frame: str, finder: DateFinder, numbered: bool) -> bool:
+    """Whether the day fits each day, week, month and year that the rest of the sentence names.
+
+    A month's name fits only a day that was given by number: "the last Friday of June" is not last Friday.
+    """
     calendar, today = finder.calendar, finder.today
     months = (day.year - today.year) * 12 + day.month - today.month
     for names, value in (
@@ -84,12 +90,15 @@ def _agrees(day: date, frame: str, finder: DateFinder) -> bool:
         (calendar.months, day.month),
     ):
         for found in finder.language.pattern(names.source).finditer(frame):
+            is_month = names is calendar.months
             # Short month names are also everyday words, such as "may".
-            everyday = (
-                len(found[0]) <= 3 and names is calendar.months and not frame[: found.start()].endswith("in ")
-            )
-            if names[found[0]] != value and not everyday:
+            if is_month and len(found[0]) <= 3 and not frame[: found.start()].endswith(("in ", "of ")):
+                continue
+            if names[found[0]] != value or (is_month and not numbered):
                 return False
+    strays = " ".join(found[0] for found in finder.language.pattern(_STRAY_DAY).finditer(frame))
+    if any(int(number) != day.day for number in re.findall(r"\d+", strays)):
+        return False
     return all(int(year) == day.year for year in re.findall(r"(?:@,?|\bin) ((?:19|20)\d\d)\b", frame))
 
 

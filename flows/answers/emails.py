@@ -23,13 +23,18 @@ def read_email(text: str, expected: Expected, language: Language) -> Reading:
     for word in _WORD.finditer(text):
         address = word[0].strip("'’*").rstrip(".!?。")
         if "@" in address[1:]:
-            # "ann lee@example.com" and "ann,lee@example.com" are slips, and lee@ is somebody else.
-            before = text[: word.start()]
-            lone_word = re.fullmatch(r"[\w.]+ ", before) and says_more(fold(before), language)
-            if lone_word or (not mentions and re.search(r"\w,$", before)):
+            if _is_cut_off(text[: word.start()], text[word.end() :], not mentions, language):
                 return INVALID
             mentions.append(Mention(word.start(), word.start() + len(address), _valid(address)))
     return settle(text, mentions, language, missing=INVALID)
+
+
+def _is_cut_off(before: str, after: str, is_first: bool, language: Language) -> bool:
+    """In "ann lee@example.com" and "ann,lee@example.com" a key slipped, and lee@ is somebody else."""
+    stray = re.fullmatch(r"(.* )?([\w.]+) ", fold(before) + " ") if before.endswith(" ") else None
+    if stray and says_more(stray[2], language) and not says_more(stray[1] or "", language):
+        return True
+    return bool((is_first and re.search(r"\w,$", before)) or re.match(r" \.\w", after))
 
 
 def _valid(address: str) -> tuple[str, ...]:

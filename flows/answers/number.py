@@ -20,7 +20,10 @@ _NUMBER = (
     rf"(?: ?(?P<scale>{'|'.join(_SCALES)})s?(?![a-z]))?(?P<half> <and_half>)?(?:<unit>)?"
 )
 # What changes a number's value, or shows that it is a piece of something else.
-_ALTERED = r"<fraction>|<arithmetic>|@ ?[\^*/:+]|[\^*/=<>≤≥] ?@|^- @|[a-z]-@|\d\w*(?<!\^\d)"
+_ALTERED = (
+    r"<fraction>|<arithmetic>|<numeral>|<point> @|@ @|@ ?[\^*/:+]|[\^*/=<>≤≥] ?@"
+    r"|^- @|[a-z]-@|\d\w*(?<!\^\d)"
+)
 # Accountants write a negative number like this, and others do not.
 _PERHAPS_NEGATIVE = re.compile(r"\([$€£]?@\)|@-$")
 
@@ -45,6 +48,8 @@ def read_rating(text: str, expected: Expected, language: Language) -> Reading:
     text = in_digits(text, language)
     if re.fullmatch("[★⭐][★⭐ ]*[☆ ]*", text):
         text = str(text.count("★") + text.count("⭐"))
+    # "It took 3 days" rates nothing.
+    text = language.without(r"\d+ (?:<minutes>|<hours>|<days>|<weeks>)", text)
     if out_of := language.pattern(r"(?:/|<out_of>) ?(\d+)").search(text):
         if int(out_of[1]) != scale.stop - 1:
             return invalid

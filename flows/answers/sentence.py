@@ -16,11 +16,14 @@ from flows.engine.values import Json
 UNSURE = Unclear("answer.unsure")
 
 _BREAK = "[,;.!?()]| - "
-_REFUSED = "(?:<refusal>|<inexact>)(?:[ -]?<lead_in>){0,3}[ -]?@$"
+_THEN_MENTION = "(?:[ -]?<lead_in>){0,3}[ -]?@"
+_REFUSED = f"(?:<refusal>|<inexact>){_THEN_MENTION}$"
 _OPEN = (
     r"<hedge>|@,? ?<or>|<or> ?@|@ ?<or_more>"
     r"|\d+(?:st|nd|rd|th)? ?(?:<or>|<range>|<and>|[-/~]) ?@"
     r"|@ ?(?:[-/~] ?|<range> )\d+(?:st|nd|rd|th)?(?! [a-z])|@ <and> \d+(?! ?\w)"
+    # "The @ before @" and "@ with extra @" do not rule the second one out.
+    rf"|@(?: \w+)? <inexact>{_THEN_MENTION}"
 )
 
 

@@ -30,7 +30,7 @@ _CLOCK = (
     rf"(?:(?P<before>{_PART}|(?![a-z])<pm>),? ?(?:<at> )?)?"
     # "A quarter to", "20 minutes past", "half".
     r"(?:(?:a )?(?P<offset><half>|<quarter>|\d\d?)(?P<counted> <minutes>)?"
-    r"[ -](?:(?P<to><to>)|<past_hour>)[ -]|(?P<half_past><half_past>) |(?P<half_to><half_to>) )?"
+    r"[ -](?:(?P<to><to>)|<past_hour>)[ -]|(?P<half_to><half_to>) |(?P<half_past><half_past>) )?"
     # "Noon", "6:30", "18h", "8 oh 5", "7 o'clock".
     r"(?:(?P<noon><noon>)|(?P<midnight><midnight>)|(?<![\d:$€£#/])(?<!\d[.,])(?P<hour>\d\d??)"
     r"(?:(?P<mark> ?: ?|\.| ?<hour_mark> ?|[ -]|)(?P<minute>\d\d|(?<=[時时点시])\d|oh? \d)"
@@ -45,7 +45,10 @@ _FROM_NOW = (
     r"|^<now>(?=[.!]*$)"
 )
 # What moves a time, or is a piece of it that the clock form did not take.
-_MOVED = r"<fraction>|<zone>|<shifted_time>|@ \d\d?$|@[+-]\d+"
+_MOVED = (
+    r"<fraction>|<zone>|<shifted_time>|@ \d\d?$|@[+-]\d+"
+    r"|@ <numeral>|<numeral> (?:<to>|<past_hour>) @|@ \d\d? <minutes>|<minutes> @"
+)
 
 
 def read_time(text: str, expected: Expected, language: Language) -> Reading:
@@ -112,10 +115,11 @@ def _later(found: re.Match[str], now: datetime) -> time:
 def _is_a_time(found: re.Match[str], language: Language) -> bool:
     """Tells "at 7" from "7 people"."""
     before, after = found.string[: found.start()], found.string[found.end() :]
-    # "10 to 11" is more often a span than 10:50.
+    # "10 to 11" is more often a span than 10:50, and so is "15 to 16".
     if found["to"] and found["offset"].isdigit() and not found["counted"]:
         minutes = int(found["offset"])
-        if minutes % 5 or (minutes <= 12 and not language.has("<at> $", before[-20:])):
+        may_be_hour = minutes <= 12 or minutes < int(found["hour"] or 0)
+        if minutes % 5 or (may_be_hour and not language.has("<at> $", before[-20:])):
             return False
     sure = ("after", "oclock", "noon", "midnight", "half_past", "half_to")
     if any(found[part] for part in sure) or (found["mark"] or "").strip() not in ("", ".", "-"):
@@ -142,7 +146,7 @@ def _times(found: re.Match[str], language: Language) -> tuple[time, ...]:
         minutes = _within([written], periods)
     elif found["after"] and language.pattern("<midnight>").fullmatch(found["after"]):
         minutes = either[:1] if hour == 12 else []
-    elif hour == 12 and shift < 0 and periods & {"am", "pm"}:
+    elif hour == 12 and periods & ({"am", "pm"} if shift < 0 else {"morning"}):
         minutes = either
     elif periods:
         minutes = _within(either, periods)

@@ -81,7 +81,7 @@ def test_a_very_long_message_is_not_searched(reading, input_type):
 def test_every_language_uses_known_kinds_of_word_that_compile(code):
     language = language_of(code)
     assert language.reads_sentences
-    assert set(language.own) <= {*language.english, "counting", "half_to"}
+    assert set(language.own) <= {*language.english, "counting", "numeral", "half_to"}
     for kind in language.own:
         assert not language.pattern(f"<{kind}>").fullmatch("")
 
