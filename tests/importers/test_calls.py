@@ -119,3 +119,42 @@ def test_generated_variables_keep_their_value_where_nothing_was_found():
         typebot(assign("town", "Oslo"), call, variables=["age", "town"]), '{"age": 30, "town": null}'
     )
     assert session.values == {"age": 30, "town": "Oslo"}
+
+
+@pytest.mark.parametrize(("role", "content"), [("system", "Sum up: {{log}}"), ("user", "{{log}}")])
+def test_a_prompt_that_quotes_the_transcript_gets_the_conversation(role, content):
+    messages = [{"role": role, "content": content}]
+    call = block("openai", action="Create chat completion", messages=messages)
+    blocks = [text("Town?"), block("text input"), assign("log", type="Transcript"), call]
+    session = talk(typebot(*blocks, variables=["log"]), "Done")
+    session.say("Oslo")
+    ((_, made),) = session.calls
+    assert [message.text for message in [*made.history, *made.messages]] == ["Town?", "Oslo"]
+
+
+def test_a_dify_app_is_not_taken_for_a_model():
+    session = talk(typebot(block("dify-ai", action="Create Chat Message", query="Hi"), text("On")))
+    assert (session.opening, session.calls) == (["On"], [])
+    assert session.notes[0].startswith('Left out: "dify-ai" block')
+
+
+def test_a_body_that_is_switched_off_is_not_sent():
+    post = request("POST", SHOP, body='{"old": true}', isCustomBody=False)
+    ((_, call),) = talk(typebot(assign("size", "2"), post, variables=["size"]), HttpResponse(200)).calls
+    assert call.body == {"size": 2}
+
+
+@pytest.mark.parametrize(
+    "path",
+    [
+        'data.rows.find(row => row.name === "{{item}}").price',
+        "data.prices['{{item}}']",
+        "data.prices.{{item}}",
+        "data.prices?.{{item}}",
+    ],
+)
+def test_a_mapping_may_look_up_an_answer(path):
+    blocks = [block("text input", "item"), request("GET", SHOP, keep={"price": path}), text("{{price}}")]
+    body = {"rows": [{"name": '12" pizza', "price": 9}], "prices": {'12" pizza': 9}}
+    session = talk(typebot(*blocks, variables=["item", "price"]), HttpResponse(200, body=body))
+    assert session.say('12" pizza') == ["9"]

@@ -226,3 +226,19 @@ def test_nothing_is_handed_out_before_a_payment_is_confirmed(paid, said):
     session = talk(typebot(block("payment input", amount="9"), text("Your download")))
     assert (session.opening, session.status) == ([], "paused")
     assert session.decide("main", paid) == said
+
+
+@pytest.mark.parametrize(
+    ("value", "labels"),
+    [(["A", None, "", 2, "A"], ["A", "2"]), ('["A", "B"]', ["A", "B"]), ("Only", ["Only"])],
+)
+def test_buttons_come_from_whatever_their_variable_holds(value, labels):
+    variables = ["pick", {"id": "list", "name": "list", "value": value}]
+    session = talk(typebot(buttons("pick", dynamicVariableId="list"), text("{{pick}}"), variables=variables))
+    assert offered(session) == labels
+    assert session.say(labels[0]) == [labels[0]]
+
+
+def test_buttons_from_an_empty_variable_are_skipped():
+    export = typebot(buttons("pick", dynamicVariableId="list"), text("On"), variables=["pick", "list"])
+    assert talk(export).opening == ["On"]

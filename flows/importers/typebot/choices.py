@@ -25,7 +25,7 @@ class Item:
 
 def buttons(pen: Pen) -> None:
     if name := pen.variable("dynamicVariableId"):
-        _ask(pen, f"{{{{{name}}}}}")
+        _offer_list(pen, name)
         return
     items = [
         Item(label, row.text("value") or label, _target(pen, row), row.part("displayCondition"))
@@ -39,7 +39,7 @@ def pictures(pen: Pen) -> None:
     dynamic = pen.options.part("dynamicItems")
     name = pen.variable("titlesVariableId", dynamic) or pen.variable("pictureSrcsVariableId", dynamic)
     if dynamic.flag("isEnabled") and name:
-        _ask(pen, f"{{{{{name}}}}}")
+        _offer_list(pen, name)
         pen.approximated("the titles are offered as buttons, without pictures or descriptions.")
         return
     items = []
@@ -125,6 +125,17 @@ def _tell_apart(pen: Pen, items: list[Item]) -> None:
         values.add(item.value)
 
 
+def _offer_list(pen: Pen, name: str) -> None:
+    """As in Typebot, the variable may hold a list with gaps, the text of a list, or a single value."""
+    options, script = pen.drawing.helper("choices"), javascript.Script(pen.variables)
+    script.lines += [
+        f"const items = [].concat({script.local(name)}).filter((item) => item != null);",
+        'const texts = items.map((item) => (typeof item === "object" ? JSON.stringify(item) : `${item}`));',
+        f"{stored(options)} = [...new Set(texts)].filter((text) => text.trim());",
+    ]
+    _ask_unless_empty(pen, str(script), [])
+
+
 def _offer_those_shown(pen: Pen, items: list[Item]) -> None:
     options, details = pen.drawing.helper("choices"), pen.drawing.helper("choice details")
     lines = ["const shown = [];"]
@@ -142,13 +153,20 @@ def _offer_those_shown(pen: Pen, items: list[Item]) -> None:
         f"{stored(options)} = shown.map(({{ label, value }}) => ({{ label, value }}));",
         f'{stored(details)} = shown.map((item) => item.details).filter(Boolean).join("\\n\\n");',
     ]
-    pen.add("code", label="Choices to show", script="\n".join(lines))
+    _ask_unless_empty(pen, "\n".join(lines), items)
+
+
+def _ask_unless_empty(pen: Pen, script: str, items: list[Item]) -> None:
+    """The script works out the choices."""
+    options = pen.drawing.helper("choices")
+    pen.add("code", label="Choices to show", script=script)
     check = pen.add(
         "condition", label="Nothing to show?", conditions=[{"variable": options, "operator": "isEmpty"}]
     )
     pen.branch(check, "false")
     has_details = any(item.details for item in items)
-    _route(pen, items, _ask(pen, f"{{{{{options}}}}}", f"{{{{{details}}}}}" if has_details else ""))
+    details = f"{{{{{pen.drawing.helper('choice details')}}}}}" if has_details else ""
+    _route(pen, items, _ask(pen, f"{{{{{options}}}}}", details))
     pen.open.append(Exit(check, "true"))
     pen.approximated("a script picks the choices to show, and if there are none the question is skipped.")
 
@@ -186,6 +204,6 @@ def _route(pen: Pen, items: list[Item], name: str) -> None:
             pen.branch(check, "true")
             follow(item)
             pen.branch(check, "false")
-    if len(fixed) == len(items):
+    if fixed and len(fixed) == len(items):
         # Every answer has its case, so nothing is left to go on from here.
         pen.open = []

@@ -52,12 +52,14 @@ class Script:
         self.lines: list[str] = []
         self._read: dict[str, None] = {}
 
+    def local(self, name: str) -> str:
+        self._read[name] = None
+        return f"${name}"
+
     def code(self, source: str) -> str:
         def local(match: re.Match[str]) -> str:
-            if not (key := self.variables.find(match[1])):
-                return "undefined"
-            self._read[self.variables.names[key]] = None
-            return f"${self.variables.names[key]}"
+            key = self.variables.find(match[1])
+            return self.local(self.variables.names[key]) if key else "undefined"
 
         return PLACEHOLDER.sub(local, source.strip())
 

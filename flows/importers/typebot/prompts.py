@@ -4,6 +4,7 @@ from flows.engine.values import JsonObject
 from flows.importers.typebot.drawing import Pen
 from flows.importers.typebot.javascript import literal, stored
 from flows.importers.typebot.source import Block, Part
+from flows.importers.typebot.variables import PLACEHOLDER
 
 _BUILT_IN_PROVIDERS = ("openai", "anthropic", "gemini", "ollama")
 _CHATS = ("create chat completion", "create chat message")
@@ -18,7 +19,8 @@ def _action(block: Block) -> str:
 
 
 def is_model_call(block: Block) -> bool:
-    return _action(block) in (*_CHATS, *_THREADS, _EXTRACTION)
+    # Dify's action has the name of Anthropic's, but calls an app.
+    return block.type != "dify-ai" and _action(block) in (*_CHATS, *_THREADS, _EXTRACTION)
 
 
 def model_call(pen: Pen) -> None:
@@ -77,24 +79,39 @@ def _chat(pen: Pen) -> JsonObject:
             has_history = True
     if has_history:
         pen.approximated("the model is sent the conversation so far, instead of the dialogue variable.")
+    has_history |= _quotes_transcript(pen, *system, *(content for _, content in turns))
     prompt = turns.pop()[1] if turns and turns[-1][0] == "user" else ""
     if turns:
         pen.approximated("an LLM step has one prompt, so the messages before the last are quoted in it.")
         earlier = "\n".join(f"{_SPEAKERS[role]}: {content}" for role, content in turns)
         prompt = f"The conversation so far:\n{earlier}\n\nReply to the user's next message:\n{prompt}"
-    is_open = not prompt or prompt.endswith(":\n")
     return {
         "systemPrompt": pen.template("\n\n".join(filter(None, system))),
-        "prompt": pen.template(prompt) + ("{{sys.message}}" if is_open else ""),
+        "prompt": _prompt(pen, prompt) + ("{{sys.message}}" if prompt.endswith(":\n") else ""),
         "useHistory": has_history or None,
     }
+
+
+def _quotes_transcript(pen: Pen, *texts: str) -> bool:
+    quoted = {pen.variables.find(title) for text in texts for title in PLACEHOLDER.findall(text)}
+    if found := bool(quoted & pen.variables.transcripts):
+        pen.approximated("the model is sent the conversation so far, instead of the transcript variable.")
+    return found
+
+
+def _prompt(pen: Pen, text: str) -> str:
+    """The user's latest message stands in for a prompt that would be empty."""
+    whole = PLACEHOLDER.fullmatch(text.strip())
+    if whole and pen.variables.find(whole[1]) in pen.variables.transcripts:
+        text = ""
+    return pen.template(text) or "{{sys.message}}"
 
 
 def _thread(pen: Pen) -> JsonObject:
     pen.approximated("what the provider stores for it (instructions, files, thread) is not in the export.")
     return {
         "systemPrompt": pen.template(pen.options.text("instructions")),
-        "prompt": pen.template(pen.options.text("message")) or "{{sys.message}}",
+        "prompt": _prompt(pen, pen.options.text("message")),
         "useHistory": True,
     }
 
@@ -112,8 +129,9 @@ def _extract(pen: Pen) -> None:
         "required": list(rows),
         "additionalProperties": False,
     }
-    prompt = pen.template(pen.options.text("prompt")) or "{{sys.message}}"
-    pen.add("llm", **_model(pen), prompt=prompt, outputSchema=schema)
+    has_history = _quotes_transcript(pen, pen.options.text("prompt"))
+    prompt = _prompt(pen, pen.options.text("prompt"))
+    pen.add("llm", **_model(pen), prompt=prompt, outputSchema=schema, useHistory=has_history or None)
     # What the model did not find leaves the variable as it was.
     lines = [f"{stored(name)} = UO_Data.input.json[{literal(name)}] ?? {stored(name)};" for name in rows]
     pen.add("code", label="Keep what was found", script="\n".join(lines))

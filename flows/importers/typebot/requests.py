@@ -7,7 +7,7 @@ import msgspec
 
 from flows.engine.outcomes import ERROR
 from flows.engine.values import Json, nests_deeper
-from flows.importers.typebot import credentials
+from flows.importers.typebot import credentials, javascript
 from flows.importers.typebot.drawing import Exit, Pen
 from flows.importers.typebot.javascript import Script, stored
 from flows.importers.typebot.source import Part
@@ -21,6 +21,8 @@ _STRING_OR_PLACEHOLDER = re.compile(r'"(?:[^"\\]|\\.)*+"?|(\{\{[^{}]+\}\})', re.
 # A name and its value in a form, in XML, or in JSON that does not parse.
 _FIELD_IN_TEXT = re.compile(r"""(?<![\w/-])(?P<key>[\w-]{1,60})(?:="?|>|": ?")(?P<value>[^\s"&<>{}]+)""")
 _SIMPLE_PATH = re.compile(r"data(?:\.(?!length\b)[\w-]+|\[\d+\])*")
+# In a path: a quoted text, or a placeholder in the place of a key.
+_PASTED = re.compile(r"""'[^']*'|"[^"]*"|\??(?<!\.)\.(?P<key>\{\{[^{}]+\}\})""")
 # Typebot reads an answer whatever its status, and flows branch on `statusCode`.
 _USUAL_FAILURES = [400, 401, 402, 403, 404, 405, 409, 410, 422, 429, 500, 502, 503, 504]
 _DEEPEST_BODY = 40
@@ -109,7 +111,9 @@ class _Request:
 
     def body(self) -> Json:
         text, variables = self.source.text("body").strip(), self.pen.variables
-        if text == "{{state}}" or not (text or self.pen.options.flag("isCustomBody")):
+        # A body stays in the export after its switch is turned off. Old versions have no switch.
+        is_custom = self.pen.options.source.get("isCustomBody", bool(text))
+        if text == "{{state}}" or not is_custom:
             self.pen.approximated("the body holds every variable, without answers that were kept in none.")
             sent = [key for key in variables.titles if key not in variables.secrets]
             return {variables.titles[key]: f"{{{{{variables.names[key]}}}}}" for key in sent}
@@ -200,7 +204,16 @@ def _keep_from_answer(pen: Pen, mapping: dict[str, str]) -> None:
     script = Script(pen.variables)
     script.lines.append("const { body: data, status: statusCode } = UO_Data.input;")
     for name, path in mapping.items():
+        value = script.code(_PASTED.sub(lambda match: _as_value(pen, match), path))
         script.lines.append(
-            f"try {{ {stored(name)} = {script.code(path)}; }} catch (error) {{ console.log(String(error)); }}"
+            f"try {{ {stored(name)} = {value}; }} catch (error) {{ console.log(String(error)); }}"
         )
     pen.add("code", label=label, script=str(script))
+
+
+def _as_value(pen: Pen, pasted: re.Match[str]) -> str:
+    """Typebot pastes values into a path's code. Here they stay values, so that no answer can be run."""
+    if pasted["key"]:
+        return f"?.[{javascript.text(pasted['key'], pen.variables)}]"
+    quoted = pasted[0][1:-1]
+    return f"({javascript.text(quoted, pen.variables)})" if PLACEHOLDER.search(quoted) else pasted[0]

@@ -55,6 +55,11 @@ class Variables:
 
         initial = {row.text("id"): row.source["value"] for row in rows if row.source.get("value")}
         self.lists = {key for key, value in initial.items() if isinstance(value, list)} | set(_lists(export))
+        self.transcripts = {
+            block.options.text("variableId")
+            for block in export.blocks
+            if block.options.text("type") == "Transcript"
+        }
         self.constants = _constants(export, initial)
         signing = {self.find(title) for title in _titles_used_to_sign_in(export)}
         self.secrets = {
