@@ -24,9 +24,10 @@ def page() -> str:
 
 def _section(entry: JsonObject) -> str:
     exits = ["normal"] * entry["normalExit"] + [f"`{name}`" for name in entry["exits"]]
-    exits += [f"one for each of `{entry['exitsFrom']}`"] * bool(entry["exitsFrom"]) + ["`error`"] * entry[
-        "errorRoute"
-    ]
+    if entry["exitsFrom"]:
+        exits.append(f"one for each of `{entry['exitsFrom']}`")
+    if entry["errorRoute"]:
+        exits.append("`error`")
     spellings = " or ".join(f"`{name}`" for name in (entry["type"], *entry["aliases"]))
     lines = [f"### {entry['label']}", "", entry["description"], ""]
     lines.append(f"Type {spellings}. Exits: {', '.join(exits) or 'none'}.")
