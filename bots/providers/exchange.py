@@ -81,8 +81,8 @@ class Connection:
 def _http_client(endpoint: Endpoint) -> httpx2.AsyncClient:
     if endpoint.trusted:
         return httpx2.AsyncClient(limits=POOL, timeout=None)
-    hooks = {"request": [partial(_drop_deployers_headers, endpoint)]}
-    return httpx2.AsyncClient(transport=guarded_transport(), event_hooks=hooks, timeout=None)
+    hook = partial(_drop_deployers_headers, endpoint)
+    return httpx2.AsyncClient(transport=guarded_transport(), event_hooks={"request": [hook]}, timeout=None)
 
 
 async def _drop_deployers_headers(endpoint: Endpoint, request: httpx2.Request) -> None:
