@@ -25,6 +25,8 @@
     const fields = {};
     const touched = new Set();
     const snapshots = new Map();
+    const assigned = new Set();
+    let listed = false;
     const load = (key) => {
       if (typeof key !== "string" || touched.has(key)) return;
       touched.add(key);
@@ -39,6 +41,7 @@
     const loadAll = () => {
       const names = parse(hostNames(name));
       names.forEach(load);
+      listed = true;
       return names;
     };
     const reading = (trap) => (_, key, value) => (load(key), trap(fields, key, value));
@@ -47,13 +50,15 @@
       get: reading(Reflect.get),
       has: reading(Reflect.has),
       getOwnPropertyDescriptor: reading(Reflect.getOwnPropertyDescriptor),
-      set: writing(Reflect.set),
+      set: writing((_, key, value) => (assigned.add(key), Reflect.set(fields, key, value))),
       defineProperty: writing(Reflect.defineProperty),
       deleteProperty: writing(Reflect.deleteProperty),
       ownKeys: () => [...new Set([...loadAll().filter((key) => Object.hasOwn(fields, key)), ...Reflect.ownKeys(fields)])],
       preventExtensions: () => (loadAll(), Reflect.preventExtensions(fields)),
     });
-    return { view, touched, loadAll, isAsItCame };
+    // A new object in the view's place may be a copy, as `{...UO_Data.input}` is, which assigns nothing.
+    const wasAssigned = (key) => (data[name] === view ? assigned.has(key) : !listed);
+    return { view, touched, loadAll, isAsItCame, wasAssigned };
   }
 
   const refuseWrite = () => () => {
@@ -154,7 +159,7 @@
     changes() {
       const stray = keys(data).find((key) => key !== "sys" && !Object.hasOwn(sections, key));
       if (stray) throw new TypeError(`UO_Data.${stray} would be lost: write under UO_Data.input or UO_Data.session_storage`);
-      return stringify([changes("input"), changes("session_storage")]);
+      return stringify([sections.input.wasAssigned("text"), changes("input"), changes("session_storage")]);
     },
   };
   return (command, ...values) => commands[command](...values);

@@ -23,13 +23,17 @@ _encode = json.JSONEncoder(separators=(",", ":")).encode
 
 
 async def run(script: str, envelope: Envelope, *, now: float, seed: int, logs: list[str]) -> ScriptResult:
-    (inputs, dropped), (written, removed) = await _execute("script", script, envelope, now, seed, logs)
+    result = await _execute("script", script, envelope, now, seed, logs)
+    assigned_text, (inputs, dropped), (written, removed) = result
     if reserved := RESERVED_NAMES.intersection(written):
         raise _failure(f'No variable may be called "{min(reserved)}".')
     kept = envelope.input | inputs
     for name in dropped:
         kept.pop(name, None)
-    return ScriptResult(kept, written, [name for name in removed if name in envelope.session_storage])
+    removed = [name for name in removed if name in envelope.session_storage]
+    return ScriptResult(
+        kept, written, removed, assigned_text or kept.get("text") != envelope.input.get("text")
+    )
 
 
 async def evaluate(expression: str, envelope: Envelope, *, now: float, seed: int, logs: list[str]) -> bool:

@@ -115,9 +115,11 @@ class Run:
                 pass
             changes = self._command("changes")
         originals = Originals(((name, text) for (_, name), text in self._given.items()), job["source"])
+        assigned_text, inputs, variables = json.loads(changes)
         return [
-            self._changed(section, fields, originals, job)
-            for section, fields in zip(("input", "session_storage"), json.loads(changes), strict=True)
+            assigned_text,
+            self._changed("input", inputs, originals, job),
+            self._changed("session_storage", variables, originals, job),
         ]
 
     def close(self) -> None:

@@ -24,6 +24,8 @@ class ScriptResult(NamedTuple):
     # Only the variables that the script changed or removed.
     written: JsonObject
     removed: list[str]
+    # Whether it set or removed `input.text`, even if that came out the same, as "OK" does in capitals.
+    wrote_text: bool
 
 
 class Scripts(Protocol):

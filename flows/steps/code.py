@@ -9,8 +9,6 @@ from flows.engine.step import ANYTHING, Category, Step
 from flows.engine.variables import check_name
 
 _MENTION = re.compile(r"session_storage(?:\.(\w+))?")
-_SETS_TEXT = re.compile(r"(?:^|;)[ \t]{0,16}UO_Data\.input\.text\s*=(?!=)", re.MULTILINE)
-_MAY_SKIP = re.compile(r"\b(?:if|switch|try|for|while|return|function)\b|=>|/\*|&&|\|\||\?")
 
 
 class CodeConfig(Routed):
@@ -31,12 +29,6 @@ class Code(Step[CodeConfig]):
     icon = "code"
     summary = ("script",)
 
-    def link(self) -> None:
-        # Its result cannot show that a script wrote a text which came out the same, as "OK" does in capitals.
-        script = self.config.script
-        found = _SETS_TEXT.search(script)
-        self.always_writes_text = found is not None and not _MAY_SKIP.search(script, 0, found.start())
-
     async def run(self, context: Context) -> Outcome:
         result = await context.run_script(self.config.script)
         try:
@@ -46,8 +38,7 @@ class Code(Step[CodeConfig]):
             raise StepError("script_error", f"{error}.".capitalize()) from None
         for name in result.removed:
             context.unset(name)
-        wrote_text = self.always_writes_text or result.input.get("text") != context.input.get("text")
-        return Next(input=result.input, sayable=wrote_text or None)
+        return Next(input=result.input, sayable=result.wrote_text or None)
 
     def writes(self) -> Iterator[str]:
         """Every variable that the script names; anything, if it handles the storage as a whole."""

@@ -203,6 +203,12 @@ def test_a_start_that_generates_takes_retries():
         ("UO_Data.input.text = UO_Data.input.text.toUpperCase()", ["OK"]),
         ("if (UO_Data.input.text === 'no') {\nUO_Data.input.text = 'Sorry'\n}", []),
         ("if (UO_Data.input.text === 'no') UO_Data.input.text = 'Sorry'", []),
+        ("if (UO_Data.input.text) UO_Data.input.text = UO_Data.input.text.toUpperCase()", ["OK"]),
+        ("const { input } = UO_Data; input['text'] = 'OK'", ["OK"]),
+        ("Object.assign(UO_Data.input, { text: 'OK' })", ["OK"]),
+        ("UO_Data.input = { text: UO_Data.input.text.toUpperCase() }", ["OK"]),
+        ("UO_Data.input = { ...UO_Data.input, seen: true }", []),
+        ("const note = `\nUO_Data.input.text = 1`", []),
     ],
 )
 def test_output_says_what_a_script_wrote_even_if_that_changed_nothing(script, said):

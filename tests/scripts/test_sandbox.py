@@ -42,7 +42,7 @@ async def test_only_changed_variables_are_reported():
     """
     variables = {"cart": ["tea"], "same": {"é": 1.0}, "read": [1], "old": 1, "unset": 2, "other": 3}
     result = await run(script, {"text": "jam", "gone": 1}, variables)
-    assert result == ({"text": "jam"}, {"cart": ["tea", "jam"], "count": 1}, ["old", "unset"])
+    assert result == ({"text": "jam"}, {"cart": ["tea", "jam"], "count": 1}, ["old", "unset"], False)
     assert variables["cart"] == ["tea"]
 
 
@@ -61,7 +61,7 @@ async def test_fields_can_be_listed_and_reached_by_computed_names():
 
 async def test_a_whole_part_can_be_replaced():
     script = "UO_Data.input = {b: UO_Data.input.a}; UO_Data.session_storage = {kept: 1}"
-    assert await run(script, {"a": 1}, {"kept": 1, "lost": 2}) == ({"b": 1}, {}, ["lost"])
+    assert await run(script, {"a": 1}, {"kept": 1, "lost": 2}) == ({"b": 1}, {}, ["lost"], True)
 
 
 @pytest.mark.parametrize(
