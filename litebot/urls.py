@@ -4,7 +4,6 @@ from django.urls import include, path
 from litebot import flow_schema
 
 APPLICATIONS = [
-    "bots.providers",
     "bots.tools",
     "bots.outbound",
     "bots.knowledge",

@@ -1,5 +1,6 @@
 """Every budget, in one place."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from typing import Any, Self
@@ -38,9 +39,13 @@ class Limits:
             if setting is None:
                 continue
             try:
-                chosen[limit.name] = type(limit.default)(environment[setting])  # type: ignore[misc]
+                value = type(limit.default)(environment[setting])  # type: ignore[misc]
             except ValueError:
-                raise ValueError(f"{setting} must be a number, not {environment[setting]!r}.") from None
+                value = -1
+            # To allow strangers no model has a use. Any other limit of 0 would only break flows.
+            if not (0 < value < math.inf or (value == 0 and limit.name == "anonymous_model_calls")):
+                raise ValueError(f"{setting} must be a number above 0, not {environment[setting]!r}.")
+            chosen[limit.name] = value
         return cls(**chosen)
 
     def describe(self, name: str) -> str:

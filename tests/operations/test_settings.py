@@ -20,6 +20,8 @@ from tests.support.server import ROOT
         ("LITEBOT_RETENTION_DAYS", "a month"),
         ("LITEBOT_LOG_FORMAT", "xml"),
         ("LITEBOT_RATE_LIMIT", "lots"),
+        ("LITEBOT_RATE_LIMIT", "0"),
+        ("LITEBOT_MAX_SCRIPT_SECONDS", "nan"),
         ("LITEBOT_DATA", __file__),
         ("DATABASE_URL", "mysql://root@localhost/bots"),
         ("DATABASE_URL", "postgres://localhost"),
