@@ -15,6 +15,7 @@ from msgspec import json
 from bots.models import Bot
 from bots.refusals import Refusal
 from chat.desk import stays
+from chat.desk.models import Stay
 from chat.models import Session, Turn, Variable, read_messages
 from flows.engine.values import as_text
 
@@ -84,7 +85,7 @@ class Selection(NamedTuple):
 
     def _named(self) -> list[Session]:
         named = Session.objects.real().filter(pk=self.search)
-        if self.bot and not stays.elsewhere(self.bot).filter(session=self.search).exists():
+        if self.bot and not Stay.objects.filter(bot=self.bot, session=self.search).exists():
             named = named.filter(bot=self.bot)
         return [session for session in named if self.status in ("", session.status)]
 
@@ -93,8 +94,8 @@ class Selection(NamedTuple):
         sessions = Session.objects.real()
         if self.bot:
             rows = _newest(sessions.filter(bot=self.bot), "created_at", after, size)
-            departed = _before(stays.elsewhere(self.bot), "created_at", "session_id", after)
-            if ids := list(departed.values_list("session_id", flat=True)[:size]):
+            moved = _before(Stay.objects.filter(bot=self.bot), "created_at", "session_id", after)
+            if ids := list(moved.values_list("session_id", flat=True)[:size]):
                 # The database merges them, since its order of ids may not be Python's.
                 rows = _newest(
                     sessions.filter(pk__in=ids + [row[1] for row in rows]), "created_at", None, size

@@ -10,7 +10,7 @@ from datetime import datetime, timedelta
 from itertools import islice
 
 from django.db import IntegrityError
-from django.db.models import QuerySet, Value
+from django.db.models import Value
 from django.db.models.functions import Left, StrIndex
 from django.utils import timezone
 
@@ -25,12 +25,8 @@ LOOK_SECONDS = 60
 BATCH = 500
 
 
-def elsewhere(bot: Bot) -> QuerySet[Stay]:
-    """Of the sessions that have left the bot, as far as `catch_up` has come."""
-    return Stay.objects.filter(bot=bot).exclude(session__bot=bot)
-
-
 def catch_up() -> None:
+    """Call it before reading the stays."""
     now, bookmark = timezone.now(), Bookmark.objects.filter(job="stays").first()
     since = datetime.fromisoformat(bookmark.place) if bookmark else None
     active = (
@@ -67,5 +63,5 @@ def _note(session_ids: list[str]) -> None:
 async def keep_up() -> None:
     """So that a page has little to catch up with."""
     while True:
-        await asyncio.sleep(LOOK_SECONDS)
         await in_database(catch_up)
+        await asyncio.sleep(LOOK_SECONDS)
