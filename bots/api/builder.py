@@ -136,6 +136,6 @@ def _file_text(request: Request) -> str:
         case {"text": str(text)}:
             return text
         case {"base64": str(encoded)}:
-            with suppress(ValueError):
+            with suppress(ValueError), readable_export():
                 return exports.text_of(base64.b64decode(encoded, validate=True))
     raise Refusal(400, "invalid_request", 'Send the file as {"text": its content} or {"base64": its bytes}.')

@@ -102,3 +102,8 @@ def test_a_file_is_imported_as_windows_saves_it(stranger, encoding):
     content = json.dumps({"name": "Café Müller", "_visualFlow": HELLO}, ensure_ascii=False).encode(encoding)
     imported = stranger.data("POST", "visual-builder/import", {"base64": base64.b64encode(content).decode()})
     assert imported["bot"]["name"] == "Café Müller"
+
+
+def test_importing_a_picture_says_that_it_is_not_text(stranger):
+    picture = base64.b64encode(b"\x89PNG\r\n\x1a\n" + bytes(range(256)) * 4).decode()
+    assert "not text" in stranger.error(400, "POST", "visual-builder/import", {"base64": picture})["message"]
