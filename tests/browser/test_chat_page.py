@@ -196,6 +196,23 @@ def test_a_second_tab_follows_the_conversation(visit):
     expect(chat.bubbles).to_have_text(["Name?", "Ann", "City?"])
 
 
+def test_a_cleared_conversation_is_not_brought_back_by_another_tab(visit):
+    chat = visit(TWO_QUESTIONS)
+    expect(chat.last).to_have_text("Name?")
+    other = Chat(chat.page.context.new_page())
+    other.page.goto(chat.page.url)
+    expect(other.last).to_have_text("Name?")
+    other.type("Ann")
+    expect(chat.last).to_have_text("City?")
+    chat.page.on("dialog", lambda dialog: dialog.accept())
+    chat.button("Clear conversation").click()
+    expect(chat.bubbles).to_have_text(["Name?"])
+    other.type("Oslo")
+    expect(other.last).to_have_text("Ann from Oslo")
+    chat.page.reload()
+    expect(chat.bubbles).to_have_text(["Name?"])
+
+
 def test_a_pause_is_shown_and_its_end_arrives_unasked(server, visit):
     chat = visit(chain(start(), say("Asking."), node("approval", title="Refund"), end("Refunded.")))
     expect(chat.notice).to_contain_text("This will take a while")

@@ -1,9 +1,7 @@
 import type { Bot } from "./bot";
 import { type Child, h } from "./dom";
 import { iconButton } from "./icons";
-
-/** Safari ends the composition before it reports the Enter that ended it, and marks that key with this code. */
-const INPUT_METHOD_KEY = 229;
+import { isEnter } from "./keys";
 
 /** The box that the user types in. */
 export class Composer {
@@ -25,8 +23,7 @@ export class Composer {
       enterKeyHint: "send",
       oninput: () => this.fit(),
       onkeydown: (event) => {
-        const composing = event.isComposing || event.keyCode === INPUT_METHOD_KEY;
-        if (event.key !== "Enter" || event.shiftKey || composing) return;
+        if (!isEnter(event)) return;
         event.preventDefault();
         this.submit();
       },

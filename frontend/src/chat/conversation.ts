@@ -148,6 +148,7 @@ export class Conversation {
   private receive(frame: ServerFrame): void {
     if (!this.sessionId && frame.type !== "error") {
       this.sessionId = frame.sessionId;
+      this.savedSession.write({ id: frame.sessionId });
       for (const outgoing of this.outbox.slice(1)) this.send(outgoing);
     }
     switch (frame.type) {
@@ -229,7 +230,8 @@ export class Conversation {
   private update(changes: Partial<Pick<Conversation, "link" | "draft">> = {}): void {
     Object.assign(this, changes);
     const { sessionId: id, status, outbox } = this;
-    if (id && !this.given) this.savedSession.write({ id, status });
+    // Another tab may have cleared this conversation, which must not come back.
+    if (id && id === this.savedSession.read()?.id) this.savedSession.write({ id, status });
     this.savedOutbox.write(outbox.length ? { id, outbox } : undefined);
     clearTimeout(this.silence);
     if (id && outbox.length && this.link === "live") {
