@@ -4,6 +4,7 @@ from pathlib import Path
 
 from playwright.sync_api import Page, sync_playwright
 
+from tests.browser.builders import signed_in
 from tests.support.server import Server
 from tests.support.services import program
 
@@ -54,8 +55,7 @@ def main() -> None:
         page = browser.new_page(
             viewport={"width": 1440, "height": 860}, device_scale_factor=1.5, reduced_motion="reduce"
         )
-        cookies = server.admin.cookies.items()
-        page.context.add_cookies([{"name": name, "value": text, "url": server.url} for name, text in cookies])
+        signed_in(page, server.admin)
         page.goto(f"{server.url}/admin/builder/?template=pizza")
         page.get_by_role("button", name="Publish").click()
         page.get_by_role("button", name="Keep editing").click()

@@ -2,15 +2,31 @@
 
 import json
 
-import pytest
 from playwright.sync_api import expect
 
-from tests.browser.widgets import AXE
+from tests.browser.accessibility import violations
+from tests.support.conversations import data_of
+
+UNMOVED = "matrix(1, 0, 0, 1, 0, 0)"
+
+
+def stored(server, bot_id):
+    return data_of(server.editor.get(f"/api/bots/{bot_id}"))
+
+
+def signed_in(page, client):
+    url = str(client.base_url)
+    page.context.add_cookies(
+        [{"name": name, "value": text, "url": url} for name, text in client.cookies.items()]
+    )
+    return page
 
 
 class Builder:
     def __init__(self, page, bot_id=None, session=None):
         self.page = page
+        # Otherwise the canvas may still be gliding when the mouse is aimed at it.
+        page.emulate_media(reduced_motion="reduce")
         query = f"?session={session}" if session else ""
         page.goto(f"/admin/builder/{bot_id}/{query}" if bot_id else "/admin/builder/")
         if not bot_id:
@@ -21,6 +37,7 @@ class Builder:
         self.nodes = page.locator(".react-flow__node")
         self.edges = page.locator(".react-flow__edge")
         expect(self.nodes.first).to_be_visible()
+        expect(page.locator(".react-flow__viewport")).not_to_have_css("transform", UNMOVED)
 
     def press(self, name, exact=True):
         self.page.get_by_role("button", name=name, exact=exact).click()
@@ -35,11 +52,7 @@ class Builder:
         return self.page.locator(f'.node[data-tone="{tone}"]')
 
     def accessibility_violations(self):
-        if not AXE.exists():
-            pytest.skip("axe-core is not installed: run npm ci in frontend/")
-        self.page.evaluate(AXE.read_text())
-        violations = self.page.evaluate("axe.run().then(results => results.violations)")
-        return [(each["id"], [found["html"] for found in each["nodes"]]) for each in violations]
+        return violations(self.page)
 
     def select(self, node_id):
         self.node(node_id).locator(".node-title").click()
@@ -78,7 +91,7 @@ class Builder:
 
     @property
     def bot_id(self):
-        return self.page.url.rstrip("/").rpartition("/")[2]
+        return self.page.evaluate("location.pathname").rstrip("/").rpartition("/")[2]
 
     def export(self):
         self.press("More")
@@ -91,6 +104,9 @@ class Builder:
 
     def import_text(self, text):
         self.press("More")
+        self.choose_file("Import a file", text)
+
+    def choose_file(self, button, text):
         with self.page.expect_file_chooser() as chooser:
-            self.press("Import a file")
+            self.press(button)
         chooser.value.set_files({"name": "bot.json", "mimeType": "application/json", "buffer": text.encode()})

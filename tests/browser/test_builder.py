@@ -2,17 +2,14 @@
 
 import json
 
+import pytest
 from playwright.sync_api import expect
 
-from tests.browser.builders import Builder
+from tests.browser.builders import Builder, signed_in, stored
 from tests.support.conversations import data_of
 from tests.support.flows import ask, chain, condition, draw, end, node, say, start, tool
 
 BIG = 9007199254740993
-
-
-def stored_flow(server, bot_id):
-    return data_of(server.editor.get(f"/api/bots/{bot_id}"))["_visualFlow"]
 
 
 def test_a_bot_is_drawn_mended_previewed_published_and_rolled_back(server, admin_page):
@@ -25,13 +22,14 @@ def test_a_bot_is_drawn_mended_previewed_published_and_rolled_back(server, admin
     builder.fill("Variable of rule 1", "size")
     builder.fill("Value of rule 1", "large")
     builder.add_after("condition-1", "end", "true", across=-90)
+    # The variables on offer come with the validator's report.
+    expect(builder.node("condition-1").locator(".node-problem.error")).to_be_visible()
     builder.properties.locator(".cm-content").first.press_sequentially("One {{si")
     page.get_by_role("option", name="size").click()
     expect(builder.node("end-1")).to_contain_text("One size")
 
     builder.press("Publish")
-    problems = page.get_by_role("complementary", name="Problems")
-    expect(builder.node("condition-1").locator(".node-problem.error")).to_be_visible()
+    problems = builder.panel("Problems")
     problems.get_by_role("button", name="false").click()
     expect(builder.control("Value of rule 1")).to_have_text("large")
     builder.press("Close problems")
@@ -77,13 +75,15 @@ def test_an_export_survives_import_and_names_what_is_missing(server, admin_page)
     builder.press("Go to the canvas")
     assert builder.export() == exported
     builder.save()
-    assert stored_flow(server, builder.bot_id) == json.loads(exported)["_visualFlow"]
+    assert stored(server, builder.bot_id)["_visualFlow"] == json.loads(exported)["_visualFlow"]
 
 
 def test_a_file_from_a_newer_release_is_refused_in_words(admin_page, page_problems):
     builder = Builder(admin_page)
-    builder.import_text('{"formatVersion": 2, "name": "Later"}')
-    expect(admin_page.get_by_role("status")).to_contain_text("newer LiteBot")
+    builder.press("More")
+    builder.press("Templates")
+    builder.choose_file("Import a LiteBot or Typebot file", '{"formatVersion": 2, "name": "Later"}')
+    expect(admin_page.get_by_role("dialog").get_by_role("status")).to_contain_text("newer LiteBot")
     expect(builder.nodes).to_have_count(1)
     page_problems[:] = [problem for problem in page_problems if "400" not in problem]
 
@@ -107,7 +107,7 @@ def test_the_older_spelling_is_edited_without_losing_anything(server, admin_page
     builder.select("t")
     builder.fill("text", "tea")
     builder.save()
-    saved = stored_flow(server, builder.bot_id)
+    saved = stored(server, builder.bot_id)["_visualFlow"]
     assert saved["edges"] == flow["edges"]
     assert saved["nodes"][1]["data"] == {
         "tool": "lookUp",
@@ -118,17 +118,60 @@ def test_the_older_spelling_is_edited_without_losing_anything(server, admin_page
     }
 
 
-def test_a_stale_save_is_told_and_keeps_its_edits(server, admin_page, page_problems):
+@pytest.fixture
+def overtaken(server, admin_page, page_problems):
+    """A builder whose bot someone else has changed since it opened."""
     builder = Builder(admin_page, server.create_bot(chain(start(), say("First"), end())))
-    server.editor.put(f"/api/bots/{builder.bot_id}", json={"_visualFlow": chain(start(), end("Theirs"))})
+    theirs = {"_visualFlow": chain(start(), say("Theirs"), end()), "description": "Theirs too"}
+    data_of(server.editor.put(f"/api/bots/{builder.bot_id}", json=theirs))
+    yield builder
+    page_problems[:] = [problem for problem in page_problems if "409" not in problem]
+
+
+def reword_and_save(builder):
     builder.select("node2")
     builder.fill("What the bot says", "Mine")
     builder.press("Save draft")
-    expect(admin_page.get_by_role("dialog")).to_contain_text("newest is now version 2")
-    builder.press("Save mine as the newest")
-    expect(builder.status).to_have_text("Draft v3 · live v2")
-    assert stored_flow(server, builder.bot_id)["nodes"][1]["data"] == {"messageContent": "Mine"}
-    page_problems[:] = [problem for problem in page_problems if "409" not in problem]
+
+
+def test_a_stale_save_shows_the_difference_and_keeps_its_edits(server, overtaken):
+    reword_and_save(overtaken)
+    conflict = overtaken.panel("Conflict")
+    expect(conflict).to_contain_text("Someone else saved first")
+    expect(conflict.locator("del, ins")).to_have_text(["Theirs", "Mine"])
+    assert overtaken.accessibility_violations() == []
+    overtaken.press("Save mine as a draft")
+    expect(overtaken.status).to_have_text("Draft v3 · live v2")
+    assert stored(server, overtaken.bot_id)["_visualFlow"]["nodes"][1]["data"] == {"messageContent": "Mine"}
+
+
+@pytest.mark.parametrize(
+    ("choice", "status", "undone"),
+    [("Load theirs", "Live v2", "Mine"), ("Save mine as a draft", "Draft v3 · live v2", "First")],
+)
+def test_undo_does_not_take_back_a_setting_that_someone_else_saved(server, overtaken, choice, status, undone):
+    reword_and_save(overtaken)
+    overtaken.press(choice)
+    expect(overtaken.status).to_have_text(status)
+    overtaken.press("Undo")
+    expect(overtaken.node("node2")).to_contain_text(undone)
+    overtaken.save()
+    assert stored(server, overtaken.bot_id)["description"] == "Theirs too"
+
+
+def test_making_a_bot_public_tells_of_a_conflict(server, overtaken):
+    for button in ("More", "Share and embed", "Make it public"):
+        overtaken.press(button)
+    overtaken.press("Load theirs")
+    expect(overtaken.status).to_have_text("Live v2")
+    assert stored(server, overtaken.bot_id)["public"] is False
+
+
+def test_a_node_dropped_almost_under_another_lines_up_with_it(admin_page):
+    builder = Builder(admin_page)
+    builder.add_after("start-1", "end", across=24)
+    first, second = (each["position"]["x"] for each in builder.exported_flow()["nodes"])
+    assert first == second
 
 
 def test_a_pasted_node_is_its_own_and_edits_can_be_undone(server, admin_page):
@@ -203,6 +246,26 @@ def test_a_preview_asks_before_an_effect_and_takes_a_result_instead(server, admi
     assert [request.json for request in api.requests] == [{"size": "L"}]
 
 
+def test_a_preview_takes_a_message_before_the_last_stream_has_closed(server, admin_page):
+    # The first turn's stream closes only once the second has been asked for, whose answer waits for that.
+    admin_page.add_init_script("""
+        const plain = fetch;
+        let close;
+        window.fetch = async (url, options) => {
+          if (!url.endsWith("chat/preview")) return plain(url, options);
+          close?.();
+          const response = await plain(url, options);
+          const flush = () => new Promise((resolve) => (close = resolve));
+          return new Response(response.body.pipeThrough(new TransformStream({ flush })));
+        };
+    """)
+    builder = Builder(admin_page, server.create_bot(chain(start(), ask("Name?", "name"), end("Bye"))))
+    builder.press("Preview")
+    builder.say("Ida")
+    expect(builder.preview.locator(".bubble")).to_have_text(["Name?", "Ida", "Bye"])
+    expect(builder.preview.locator(".problem")).to_have_count(0)
+
+
 def test_the_data_tab_shows_the_prompt_that_was_sent(server, admin_page, model):
     model.will("Hello <b>there</b>")
     flow = chain(start(content="Greet the visitor warmly."), end())
@@ -232,11 +295,13 @@ def test_a_viewer_can_look_but_not_edit(server, page):
         "from django.contrib.auth.models import User;"
         "User.objects.create_user('onlooker', password='looks only', is_staff=True)",
     )
-    cookies = server.sign_in("onlooker", "looks only").cookies.items()
-    page.context.add_cookies([{"name": name, "value": value, "url": server.url} for name, value in cookies])
+    signed_in(page, server.sign_in("onlooker", "looks only"))
     builder = Builder(page, server.create_bot(chain(start(), ask("City?", "city"), end())))
+    page.keyboard.press("Control+Enter")
     builder.select("node2")
     page.keyboard.press("Delete")
     expect(builder.control("Save answer as")).to_be_disabled()
     expect(builder.nodes).to_have_count(3)
-    expect(page.get_by_role("button", name="Publish")).to_have_count(0)
+    for button in ("Publish", "Add option"):
+        expect(page.get_by_role("button", name=button)).to_have_count(0)
+    expect(builder.preview).to_have_count(0)

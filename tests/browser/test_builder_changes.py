@@ -5,7 +5,7 @@ import json
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.builders import Builder
+from tests.browser.builders import Builder, stored
 from tests.importers import typebots
 from tests.support.conversations import data_of
 from tests.support.flows import ask, chain, condition, draw, end, node, start
@@ -33,10 +33,6 @@ def converse(server, bot_id, *answers):
     for message in (None, *answers):
         turn = chat.turn(message)
     return turn["sessionId"]
-
-
-def stored(server, bot_id):
-    return data_of(server.editor.get(f"/api/bots/{bot_id}"))
 
 
 def reword(builder, node_id, text):
@@ -85,14 +81,16 @@ def test_a_harmless_edit_is_published_in_one_click(admin_page, live_shop):
     expect(dialog).to_contain_text("All 4 recent conversations stay the same")
 
 
-def test_replay_does_not_vouch_for_settings_that_it_did_not_try(admin_page, live_shop):
-    builder = Builder(admin_page, live_shop)
-    builder.import_text(json.dumps({**json.loads(builder.export()), "locale": "de-DE"}))
-    builder.press("Go to the canvas")
-    builder.press("Replay")
-    expect(builder.panel("Replay")).to_contain_text("settings were not replayed")
+def test_replay_tries_unsaved_settings(server, admin_page):
+    flow = chain(start(), ask("Kilos?", "kilos", inputType="number"), end("={{kilos}}"))
+    builder = Builder(admin_page, server.create_bot(flow))
+    converse(server, builder.bot_id, "1.125")
+    builder.press("Bot settings")
+    builder.properties.get_by_text("Language and time").click()
+    builder.fill("Locale", "de-DE")
     builder.press("Publish")
-    expect(admin_page.locator(".assurance")).to_have_text(["The test passes"])
+    expect(builder.panel("Before you publish").locator(".pair .bubble")).to_have_text(["=1.125", "=1125"])
+    assert stored(server, builder.bot_id)["locale"] == "en-US"
 
 
 def test_accepting_the_new_behaviour_mends_the_test_and_publishes_nothing(server, admin_page, live_shop):
@@ -193,6 +191,19 @@ def test_a_preview_becomes_a_test_whose_coverage_is_drawn(server, admin_page, pa
     page_problems[:] = [problem for problem in page_problems if "400" not in problem]
 
 
+def test_saving_a_test_brings_in_those_added_elsewhere(server, admin_page):
+    builder = Builder(admin_page, server.create_bot(shop()))
+    data_of(server.editor.put(f"/api/bots/{builder.bot_id}", json={"tests": [LARGE_ORDER]}))
+    builder.press("Preview")
+    builder.say("3")
+    expect(builder.preview).to_contain_text("The conversation ended")
+    builder.press("Save as test")
+    expect(builder.preview).to_contain_text("Saved as a test")
+    builder.press("Tests")
+    expect(builder.panel("Tests").locator(".list-row")).to_have_text([LARGE_ORDER["name"], "3"])
+    expect(builder.status).to_have_text("Live v1")
+
+
 def test_a_template_brings_tests_that_cover_it(admin_page):
     builder = Builder(admin_page)
     builder.press("More")
@@ -245,7 +256,7 @@ def test_a_conversation_is_stepped_through_on_the_version_it_ran_on(server, admi
     assert stored(server, bot_id)["tests"][0]["turns"][1]["bot"] == ["Sales will call about 40"]
     builder.press("Close conversation")
     expect(builder.node("large")).to_contain_text("Newer words")
-    assert "session" not in admin_page.url
+    assert admin_page.evaluate("location.search") == ""
 
 
 def test_a_typebot_import_shows_its_notes(admin_page):

@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from flows.steps import catalog
-from tests.browser.builders import Builder
+from tests.browser.builders import Builder, signed_in
 from tests.support.flows import chain, condition, end, node, start
 
 RULE = {"variable": "size", "operator": "contains", "value": 2, "caseSensitive": True}
@@ -54,7 +54,9 @@ def enter(field, name, schema):
     return 3 if numeric else "words"
 
 
-def test_every_field_of_every_step_is_set_from_its_panel(server, admin_page):
+def test_every_field_of_every_step_is_set_from_its_panel(new_server, new_page):
+    # The pickers would offer whatever other tests have left on the shared server.
+    server = new_server().start()
     server.create("/api/knowledge-bases", id="builder-notes", name="Notes")
     server.create_bot()
     server.create_bot(chain(start(), end()))
@@ -63,7 +65,8 @@ def test_every_field_of_every_step_is_set_from_its_panel(server, admin_page):
         {"id": each["type"], **node(each["type"]), "position": {"x": n % 4 * 280, "y": n // 4 * 220}}
         for n, each in enumerate(entries)
     ]
-    builder = Builder(admin_page, server.create_bot({"nodes": nodes, "edges": []}, publish=False))
+    page = signed_in(new_page(base_url=server.url), server.admin)
+    builder = Builder(page, server.create_bot({"nodes": nodes, "edges": []}, publish=False))
     expected = {}
     for entry in entries:
         builder.node(entry["type"]).dispatch_event("click")
@@ -84,6 +87,7 @@ def test_every_field_of_every_step_is_set_from_its_panel(server, admin_page):
                 if (value := enter(field, name, schema)) != "":
                     data[name] = value
     assert {each["id"]: each["data"] for each in builder.exported_flow()["nodes"]} == expected
+    page.close()
 
 
 @pytest.mark.parametrize("scheme", ["light", "dark"])

@@ -153,6 +153,7 @@ def test_a_site_that_is_not_allowed_gets_no_widget_and_is_told_why(server, site,
     with page.expect_console_message(lambda message: "allowedOrigins" in message.text):
         page.goto(site.embed(server, server.create_bot(booking(), public=True)))
     expect(page.locator("litebot-chat")).to_have_count(0)
+    page.close()
     page_problems.clear()
 
 

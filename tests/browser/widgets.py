@@ -1,14 +1,11 @@
 """What the tests of the widget, the chat page and voice share."""
 
 from html import escape
-from pathlib import Path
 
-import pytest
-
+from tests.browser.accessibility import violations
 from tests.support.api import Answer, ApiStandIn
 from tests.support.flows import ask, chain, end, start, tool
 
-AXE = Path(__file__).parents[2] / "frontend/node_modules/axe-core/axe.min.js"
 # Rules that would wreck any widget that is not isolated from them.
 HOSTILE_STYLE = (
     "* { color: #900 !important; font: 40px serif !important } button, litebot-chat { display: none }"
@@ -70,12 +67,4 @@ class Chat:
         self.button("Done").click()
 
     def serious_accessibility_faults(self):
-        if not AXE.exists():
-            pytest.skip("axe-core is not installed: run `npm ci` in frontend/")
-        self.page.evaluate(AXE.read_text())
-        faults = self.page.evaluate("axe.run({preload: false})")["violations"]
-        return [
-            (fault["id"], [node["html"] for node in fault["nodes"]])
-            for fault in faults
-            if fault["impact"] in ("serious", "critical")
-        ]
+        return violations(self.page, ("serious", "critical"))

@@ -1,29 +1,16 @@
 import { ReactFlowProvider } from "@xyflow/react";
-import { useEffect } from "react";
 import { Canvas } from "./canvas/Canvas";
 import { Palette, StepPicker } from "./canvas/StepList";
 import { Dialogs } from "./dialogs/Dialogs";
 import { PANELS } from "./panels";
 import { PropertiesPanel } from "./properties/PropertiesPanel";
-import { isEditable, setState, useBuilder } from "./store/store";
+import { isEditable, useBuilder } from "./store/store";
 import { TopBar } from "./TopBar";
-
-function Toast() {
-  const toast = useBuilder((state) => state.toast);
-  useEffect(() => {
-    if (!toast) return;
-    const timer = setTimeout(() => setState({ toast: null }), toast.isError ? 8000 : 3000);
-    return () => clearTimeout(timer);
-  }, [toast]);
-  return (
-    <div className="toasts" role="status">
-      {toast && <div className={toast.isError ? "toast failure" : "toast"}>{toast.text}</div>}
-    </div>
-  );
-}
+import { Toast } from "./ui/Toast";
 
 export function App() {
   const panel = useBuilder((state) => state.panel);
+  const dialog = useBuilder((state) => state.dialog);
   const editable = useBuilder(isEditable);
   const SidePanel = panel && PANELS[panel];
   return (
@@ -38,8 +25,7 @@ export function App() {
         {SidePanel && <SidePanel />}
       </div>
       <StepPicker />
-      <Dialogs />
-      <Toast />
+      {dialog ? <Dialogs dialog={dialog} /> : <Toast />}
     </>
   );
 }

@@ -1,6 +1,7 @@
 import { CircleCheck } from "lucide-react";
 import { titleOf } from "./flow/catalog";
 import { excerpt } from "./flow/edit";
+import { page } from "./page";
 import { jumpTo } from "./store/editing";
 import { editFlow } from "./store/history";
 import { useBuilder } from "./store/store";
@@ -36,7 +37,7 @@ function ProblemRow({ problem }: { problem: Problem }) {
       ) : (
         <div className="list-row">{content}</div>
       )}
-      {problem.code === "dangling_edge" && (
+      {problem.code === "dangling_edge" && page.canEdit && (
         <button type="button" className="text-button" onClick={removeDanglingEdges}>
           Remove edges that lead nowhere
         </button>

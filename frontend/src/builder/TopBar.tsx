@@ -24,7 +24,7 @@ import { togglePanel } from "./panels";
 import { publish } from "./review/publishing";
 import { jumpTo, setSettings } from "./store/editing";
 import { chooseFile, exportFile } from "./store/files";
-import { attempt, save } from "./store/saving";
+import { attempt, save, UNTITLED } from "./store/saving";
 import {
   getState,
   isDirty,
@@ -148,6 +148,7 @@ export function TopBar() {
           placeholder="Name this bot"
           value={name}
           readOnly={!editable}
+          onFocus={(event) => name === UNTITLED && event.target.select()}
           onChange={(event) => setSettings({ name: event.target.value })}
         />
       </h1>

@@ -59,6 +59,9 @@ export function changedKeys(a: JsonObject, b: JsonObject): string[] {
   return Object.keys({ ...a, ...b }).filter((key) => !same(a[key], b[key]));
 }
 
+export const pick = (object: JsonObject, keys: string[]): JsonObject =>
+  Object.fromEntries(keys.map((key) => [key, object[key]]));
+
 /** A copy with `changes` applied; a change to undefined removes its key. */
 export function patched<T extends object>(object: T, changes: JsonObject): T {
   const entries = Object.entries({ ...object, ...changes });

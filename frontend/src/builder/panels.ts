@@ -9,14 +9,16 @@ import { ReplayPanel } from "./review/ReplayPanel";
 import { ReviewPanel } from "./review/ReviewPanel";
 import { ConversationPanel } from "./stepping/ConversationPanel";
 import { attempt } from "./store/saving";
-import { getState, type PanelName, setState } from "./store/store";
+import { getState, NOTHING, type PanelName, setState } from "./store/store";
 import { TestsPanel } from "./testing/TestsPanel";
+import { ConflictPanel } from "./versions/ConflictPanel";
 import { VersionsPanel } from "./versions/VersionsPanel";
 
 export const PANELS: Record<PanelName, ComponentType> = {
   problems: ProblemsPanel,
   preview: PreviewPanel,
   versions: VersionsPanel,
+  conflict: ConflictPanel,
   tests: TestsPanel,
   replay: ReplayPanel,
   review: ReviewPanel,
@@ -27,5 +29,5 @@ export const PANELS: Record<PanelName, ComponentType> = {
 export function togglePanel(name: PanelName): void {
   if (getState().panel === name) setState({ panel: null });
   else if (name === "preview") attempt(openPreview());
-  else setState({ panel: name });
+  else setState({ panel: name, selection: NOTHING });
 }

@@ -1,5 +1,6 @@
 import { openPickerInMiddle } from "./canvas/CanvasTools";
 import { fitEverything } from "./canvas/viewport";
+import { page } from "./page";
 import { togglePanel } from "./panels";
 import {
   deleteSelection,
@@ -39,7 +40,12 @@ function saveWhatIsTyped(): void {
 export const SHORTCUTS: Shortcut[] = [
   { label: "Add a step", keys: ["/"], run: () => isEditable(getState()) && openPickerInMiddle() },
   { label: "Save a draft", keys: ["Mod S"], run: saveWhatIsTyped, whileTyping: true },
-  { label: "Preview", keys: ["Mod Enter"], run: () => togglePanel("preview"), whileTyping: true },
+  {
+    label: "Preview",
+    keys: ["Mod Enter"],
+    run: () => page.canEdit && togglePanel("preview"),
+    whileTyping: true,
+  },
   { label: "Undo", keys: ["Mod Z"], run: undo },
   { label: "Redo", keys: ["Mod Shift Z", "Mod Y"], run: redo },
   { label: "Copy", keys: ["Mod C"] },

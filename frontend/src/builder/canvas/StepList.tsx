@@ -2,6 +2,7 @@
 
 import { Search } from "lucide-react";
 import { type KeyboardEvent, useState } from "react";
+import { isEnter } from "../../chat/keys";
 import { CATEGORIES, entryOf, steps } from "../flow/catalog";
 import { addNode } from "../store/editing";
 import { type Placement, setState, useBuilder } from "../store/store";
@@ -48,7 +49,7 @@ function StepList({ placement }: { placement?: Placement }) {
   function onKeyDown(event: KeyboardEvent) {
     const move = { ArrowDown: 1, ArrowUp: -1 }[event.key];
     if (move) setActive((active + move + listed.length) % listed.length || 0);
-    else if (event.key === "Enter" && highlighted && !event.nativeEvent.isComposing) add(highlighted);
+    else if (highlighted && isEnter(event.nativeEvent)) add(highlighted);
     else return;
     event.preventDefault();
   }

@@ -15,7 +15,7 @@ export type CanvasNode = Node<
 export type CanvasEdge = Edge<{ link: Link }, "link">;
 
 export const INLET = "in";
-export const HANDLE_SIZE = 10;
+const HANDLE_SIZE = 10;
 /** React Flow takes an empty handle id to mean any handle, so each exit's id has a prefix. */
 export const handleOf = (exit: string): string => `exit:${exit}`;
 export const exitOf = (handle: string | null | undefined): string => (handle ?? "").slice("exit:".length);

@@ -1,10 +1,6 @@
-import { get } from "../api";
 import { SHORTCUTS } from "../shortcuts";
-import { adopt, botPath, save } from "../store/saving";
-import { setState, useBuilder } from "../store/store";
-import type { StoredBot } from "../types";
+import { type Dialog, useBuilder } from "../store/store";
 import { closeDialog, Modal } from "../ui/Modal";
-import { useLoaded } from "../ui/useLoaded";
 import { counted, MOD } from "../words";
 import { Gallery } from "./Gallery";
 import { Published } from "./Published";
@@ -27,40 +23,6 @@ function Shortcuts() {
           </div>
         ))}
       </dl>
-    </Modal>
-  );
-}
-
-function Stale() {
-  const stored = useBuilder((state) => state.stored);
-  const { data: newest, error } = useLoaded("newest", () => get<StoredBot>(botPath(stored?.id ?? "")));
-  return (
-    <Modal title="Someone else saved first">
-      <p>
-        You began from version {stored?.version}, and the newest is now version {newest?.version ?? "…"}.
-        Nothing was saved, and your edits are still on the canvas.
-      </p>
-      <p className="hint">{error ?? "If you save yours, theirs stays in the history."}</p>
-      <div className="actions">
-        <button
-          type="button"
-          className="button"
-          onClick={() => setState({ dialog: null, panel: "versions" })}
-        >
-          Compare
-        </button>
-        <button type="button" className="button" disabled={!newest} onClick={() => newest && adopt(newest)}>
-          Load theirs
-        </button>
-        <button
-          type="button"
-          className="button primary"
-          disabled={!newest}
-          onClick={() => save({ baseVersion: newest?.version })}
-        >
-          Save mine as the newest
-        </button>
-      </div>
     </Modal>
   );
 }
@@ -98,13 +60,8 @@ function Imported({ notes }: { notes: string[] }) {
   );
 }
 
-const PLAIN = { templates: Gallery, shortcuts: Shortcuts, stale: Stale };
-
-export function Dialogs() {
-  const dialog = useBuilder((state) => state.dialog);
-  if (!dialog) return null;
+export function Dialogs({ dialog }: { dialog: Dialog }) {
   if (dialog.name === "imported") return <Imported notes={dialog.notes} />;
   if (dialog.name === "published") return <Published assurances={dialog.assurances} />;
-  const Dialog = PLAIN[dialog.name];
-  return <Dialog />;
+  return dialog.name === "templates" ? <Gallery /> : <Shortcuts />;
 }

@@ -22,8 +22,7 @@ function Snippet({ label, text }: { label: string; text: string }) {
 
 async function makePublic(): Promise<void> {
   setSettings({ public: true });
-  await save();
-  setState({ dialog: { name: "published" } });
+  if (await save()) setState({ dialog: { name: "published" } });
 }
 
 export function Published({ assurances = [] }: { assurances?: string[] }) {

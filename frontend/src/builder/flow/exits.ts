@@ -31,7 +31,7 @@ export function exitLabel(node: FlowNode, exit: string): string {
 }
 
 /** The exit that an edge serves, as the engine reads it. `siblings` are all the edges that leave the node. */
-export function exitTaken(node: FlowNode, edge: FlowEdge, siblings: FlowEdge[]): string {
+function exitTaken(node: FlowNode, edge: FlowEdge, siblings: FlowEdge[]): string {
   const exits = exitsOf(node);
   const plain = (other: FlowEdge) => {
     const handle = other.sourceHandle ?? NORMAL;

@@ -1,6 +1,6 @@
 /** A condition's tests, whether it holds one in its own fields or a list of them. */
 
-import { asList, asObject, asText, isBlank, type JsonObject, patched } from "../json";
+import { asList, asObject, asText, isBlank, type JsonObject, patched, pick } from "../json";
 import type { FlowNode } from "../types";
 import { spaced } from "../words";
 
@@ -21,7 +21,7 @@ const OPERATOR_WORDS: Record<string, string> = {
 export const operatorLabel = (operator: string): string => OPERATOR_WORDS[operator] ?? spaced(operator);
 
 export function rulesOf(node: FlowNode, field: string): JsonObject[] {
-  const own = patched({}, Object.fromEntries(RULE_FIELDS.map((name) => [name, node.data[name]])));
+  const own = patched({}, pick(node.data, RULE_FIELDS));
   const rules = [...(isBlank(node.data.variable) ? [] : [own]), ...asList(node.data[field]).map(asObject)];
   // The node's own `caseSensitive` holds for all its rules.
   return node.data.caseSensitive ? rules.map((rule) => ({ ...rule, caseSensitive: true })) : rules;

@@ -1,5 +1,6 @@
 import { SendHorizontal } from "lucide-react";
 import { type KeyboardEvent, useState } from "react";
+import { isEnter } from "../../chat/keys";
 import type { Expects, Option } from "../../chat/protocol";
 import { asText } from "../json";
 import { jumpTo } from "../store/editing";
@@ -81,9 +82,7 @@ function Composer({ busy, expects }: { busy: boolean; expects?: Expects }) {
   }
 
   function onKeyDown(event: KeyboardEvent) {
-    // Safari ends a composition before it reports the Enter that accepted it, and marks that with 229.
-    if (event.key !== "Enter" || event.shiftKey || event.nativeEvent.isComposing || event.keyCode === 229)
-      return;
+    if (!isEnter(event.nativeEvent)) return;
     event.preventDefault();
     send();
   }

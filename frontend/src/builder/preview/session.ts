@@ -67,10 +67,12 @@ async function takeTurn(body: JsonObject, line?: Line): Promise<void> {
     : { bot: botOf(before.draft), confirmEffects: true };
   try {
     for await (const frame of stream<Frame>("chat/preview", { ...session, ...body, stream: true }, signal)) {
-      if (!signal.aborted) change((preview) => received(preview, frame));
+      if (signal.aborted) return;
+      change((preview) => received(preview, frame));
+      // The next turn may begin before this stream has closed.
+      if (frame.type === "turn" || frame.type === "error") return;
     }
-    if (getState().preview?.status === "running")
-      throw new Error("The server stopped before the turn ended.");
+    throw new Error("The server stopped before the turn ended.");
   } catch (error) {
     if (signal.aborted) return;
     const failure: Line = { kind: "failure", error: { code: "", message: messageOf(error) } };

@@ -1,7 +1,7 @@
 /** The bot's own settings, shown on its entry node. */
 
 import type { ComponentType } from "react";
-import { asObject, type Json, patched } from "../json";
+import { asObject, patched } from "../json";
 import { setSettings } from "../store/editing";
 import { useBuilder } from "../store/store";
 import type { Schema } from "../types";
@@ -16,22 +16,21 @@ interface SettingProps extends Schema {
   title: string;
   /** The setting whose object holds this one. */
   within?: "metadata" | "wording";
-  /** What a cleared setting becomes: a save keeps the settings that it does not name. */
-  cleared?: Json;
   control?: ComponentType<ControlProps & { suggestions?: string[] }>;
   suggestions?: string[];
 }
 
-function Setting({ name, within, cleared = "", control: Control, suggestions, ...field }: SettingProps) {
+function Setting({ name, within, control: Control, suggestions, ...field }: SettingProps) {
   const stored = useBuilder((state) => state.draft.settings[within ?? name]);
   const props: ControlProps = {
     name,
     field,
     label: field.title,
-    value: within ? asObject(stored)[name] : stored === cleared ? undefined : stored,
+    value: within ? asObject(stored)[name] : stored,
+    // A save keeps the settings that it does not name, so a cleared one becomes empty.
     onChange: (value) =>
       setSettings(
-        within ? { [within]: patched(asObject(stored), { [name]: value }) } : { [name]: value ?? cleared },
+        within ? { [within]: patched(asObject(stored), { [name]: value }) } : { [name]: value ?? "" },
       ),
   };
   return <Field {...props}>{Control && <Control {...props} suggestions={suggestions} />}</Field>;

@@ -16,7 +16,7 @@ export function ReplayPanel() {
   const [{ draft, number }, setRun] = useState({ draft: getState().draft, number: 1 });
   const again = () => setRun({ draft: getState().draft, number: number + 1 });
   const outdated = useBuilder((state) => !runAlike(draft, state.draft));
-  const { data, error } = useLoaded(botId && `${number}`, () => runReplay(botId ?? "", draft.flow));
+  const { data, error } = useLoaded(botId && `${number}`, () => runReplay(botId ?? "", draft));
   useOverlay(useMemo(() => ({ nodes: new Map(replayMarks(data)), edges: new Map() }), [data]));
   useEffect(() => focusOn(data?.byNode[0]?.nodeId), [data]);
   return (

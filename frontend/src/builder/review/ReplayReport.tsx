@@ -1,12 +1,11 @@
 import { ChevronRight } from "lucide-react";
 import { useState } from "react";
 import { focusOn } from "../canvas/viewport";
-import { useBuilder } from "../store/store";
 import { Meter } from "../ui/Meter";
 import { NodeLink } from "../ui/NodeLink";
 import { Verdict } from "../ui/Verdict";
 import { counted, moment } from "../words";
-import { hasUntriedSettings, replayVerdict } from "./replay";
+import { replayVerdict } from "./replay";
 import { SideBySide } from "./SideBySide";
 import type { Checked, Replay, ReplayedConversation } from "./types";
 
@@ -99,7 +98,6 @@ function Findings({ replay: { byNode, conversations } }: { replay: Replay }) {
 }
 
 export function ReplayReport({ data: replay, error }: Checked<Replay>) {
-  const untried = useBuilder(hasUntriedSettings);
   if (!replay) {
     return (
       <section className="check-result" aria-label="Replay">
@@ -143,9 +141,6 @@ export function ReplayReport({ data: replay, error }: Checked<Replay>) {
         <p className="hint">
           Left out: {counted(outdated, "conversation")} that the live version cannot repeat either.
         </p>
-      )}
-      {untried && (
-        <p className="hint warning">Your unsaved changes to the bot's settings were not replayed.</p>
       )}
       <Findings replay={replay} />
     </section>

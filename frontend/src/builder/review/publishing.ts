@@ -7,7 +7,7 @@ import { getState, type State, select, setState } from "../store/store";
 import { passes, testAlike } from "../store/validation";
 import { runTests, testsOf, testsVerdict } from "../testing/tests";
 import type { Draft, Flow } from "../types";
-import { hasUntriedSettings, replayVerdict, runReplay } from "./replay";
+import { replayVerdict, runReplay } from "./replay";
 import type { Checked, Review } from "./types";
 
 async function checked<T>(check: Promise<T> | undefined): Promise<Checked<T>> {
@@ -29,7 +29,7 @@ async function examine(stored?: { draft: Draft; version?: number }): Promise<Rev
     const bot = getState().stored;
     const [tests, replay] = await Promise.all([
       checked(testsOf(draft).length ? runTests(draft) : undefined),
-      checked(bot?.liveVersion ? runReplay(bot.id, draft.flow) : undefined),
+      checked(bot?.liveVersion ? runReplay(bot.id, draft) : undefined),
     ]);
     return { draft, version, tests, replay };
   } finally {
@@ -49,8 +49,7 @@ function show(review: Review): void {
 
 /** What the checks found, if that is reassuring. */
 function assurances({ tests, replay }: Review): string[] {
-  const unchanged =
-    replay.data?.total && replay.data.same === replay.data.total && !hasUntriedSettings(getState());
+  const unchanged = replay.data?.total && replay.data.same === replay.data.total;
   return [
     ...(tests.data && !tests.data.failed ? [testsVerdict(tests.data)] : []),
     ...(replay.data && unchanged ? [replayVerdict(replay.data)] : []),

@@ -24,6 +24,7 @@ import { edit, editFlow } from "./history";
 import { getState, isEditable, NOTHING, notify, type Placement, type State, select, setState } from "./store";
 
 const ROOM_FOR_A_NODE = 136;
+const NEARLY_IN_LINE = 32;
 
 export function selectedNode({ selection, draft }: State): FlowNode | undefined {
   return selection.nodes.size === 1 ? draft.flow.nodes.find(({ id }) => selection.nodes.has(id)) : undefined;
@@ -61,10 +62,17 @@ function inserted(flow: Flow, node: FlowNode, edgeId: string): Flow {
   return exit === undefined ? entered : connected(entered, node.id, exit, target.id);
 }
 
+/** A node that is dropped almost under the one it follows goes exactly under it, so that the edge is straight. */
+function linedUp({ position = { x: 0, y: 0 }, after }: Placement): Point {
+  const source = getState().draft.flow.nodes.find(({ id }) => id === after?.source);
+  const { x } = source && after ? placeAfter(source, after.exit) : position;
+  return snapped(Math.abs(x - position.x) <= NEARLY_IN_LINE ? { ...position, x } : position);
+}
+
 export function addNode(step: Step, placement: Placement = {}): void {
-  const { position, after, onEdge } =
-    placement.position || placement.onEdge ? placement : placementAfterSelection(step);
-  const node = newNode(getState().draft.flow, step, snapped(position ?? { x: 0, y: 0 }));
+  const place = placement.position || placement.onEdge ? placement : placementAfterSelection(step);
+  const { after, onEdge } = place;
+  const node = newNode(getState().draft.flow, step, linedUp(place));
   editFlow((flow) => {
     if (onEdge) return inserted(flow, node, onEdge);
     const grown = { ...flow, nodes: [...flow.nodes, node] };

@@ -25,6 +25,16 @@ export function editFlow(change: (flow: Flow) => Flow, gesture?: string): void {
   edit((draft) => ({ ...draft, flow: change(draft.flow) }), gesture);
 }
 
+/** For a change that is no edit, such as one made on the server: Undo must not take it back. */
+export function amendEveryDraft(amend: (draft: Draft) => Draft): void {
+  setState(({ draft, past, future, preview }) => ({
+    draft: amend(draft),
+    past: past.map(amend),
+    future: future.map(amend),
+    preview: preview && { ...preview, draft: amend(preview.draft) },
+  }));
+}
+
 export function endGesture(): void {
   lastGesture = undefined;
 }

@@ -4,12 +4,11 @@ import { ApiError, get, messageOf, post, request } from "../api";
 import { fitFlow } from "../canvas/viewport";
 import { entryOf, fieldsOf, loadCatalog, stepOf } from "../flow/catalog";
 import { drawable, newNode } from "../flow/edit";
-import { asObject, changedKeys, type JsonObject, patched } from "../json";
+import { asObject, changedKeys, type JsonObject, patched, pick, same } from "../json";
 import { page } from "../page";
 import type { Draft, References, Step, StoredBot } from "../types";
-import { edit, endGesture } from "./history";
+import { amendEveryDraft, edit, endGesture } from "./history";
 import { getState, NOTHING, notify, setState } from "./store";
-import { runAlike } from "./validation";
 
 const NOT_SETTINGS = [
   "_visualFlow",
@@ -131,7 +130,10 @@ async function create(draft: Draft, { publish = false, force }: SaveOptions): Pr
   return bot;
 }
 
-/** Sends only the settings that changed here, so that one changed elsewhere meanwhile is not put back. */
+/** Only what changed here is sent, so that a setting changed elsewhere meanwhile is not put back. */
+export const unsaved = (settings: JsonObject): JsonObject =>
+  pick(settings, changedKeys(getState().saved.settings, settings));
+
 function update(
   id: string,
   draft: Draft,
@@ -139,13 +141,22 @@ function update(
 ): Promise<StoredBot> {
   // A prompt bot goes on answering until its flow is published.
   const body: JsonObject = publish ? botOf(draft) : { ...draft.settings, _visualFlow: draft.flow };
-  const changes = changedKeys(getState().saved.settings, body).map((name) => [name, body[name]]);
   return request("PUT", botPath(id), {
-    ...Object.fromEntries(changes),
+    ...unsaved(body),
     publish,
     force,
     baseVersion: baseVersion ?? getState().stored?.version ?? 0,
   });
+}
+
+/** What the server has changed since `base` enters every draft that had not changed it too. */
+function takeStored(bot: StoredBot, saved: Draft, base: JsonObject): void {
+  const changed = changedKeys(base, saved.settings);
+  amendEveryDraft(({ flow, settings }) => {
+    const taken = [...changed.filter((name) => same(settings[name], base[name])), "id"];
+    return { flow, settings: patched(settings, pick(saved.settings, taken)) };
+  });
+  setState({ saved, stored: storedOf(bot) });
 }
 
 /** Whether it was saved. It tells of any failure itself, except that failing tests are thrown. */
@@ -157,17 +168,13 @@ export async function save(options: SaveOptions = {}): Promise<boolean> {
     const { draft, stored } = getState();
     const bot = await (stored ? update(stored.id, draft, options) : create(draft, options));
     const saved = { flow: draft.flow, settings: draftOf({ ...bot, _visualFlow: undefined }).settings };
-    const { draft: now, preview } = getState();
-    const typedSince = changedKeys(draft.settings, now.settings).map((name) => [name, now.settings[name]]);
-    const settings = patched(saved.settings, Object.fromEntries(typedSince));
-    setState({ saved, draft: { ...now, settings }, stored: storedOf(bot) });
-    if (preview && runAlike(preview.draft, now))
-      setState({ preview: { ...preview, draft: { ...preview.draft, settings } } });
-    if (!options.publish) notify(`Saved as version ${bot.version}.`);
+    takeStored(bot, saved, draft.settings);
+    const isNewVersion = bot.version !== stored?.version;
+    if (!options.publish) notify(isNewVersion ? `Saved as version ${bot.version}.` : "Saved.");
     return true;
   } catch (error) {
     if (error instanceof ApiError && error.code === "tests_failed") throw error;
-    if (error instanceof ApiError && error.code === "stale_version") setState({ dialog: { name: "stale" } });
+    if (error instanceof ApiError && error.code === "stale_version") setState({ panel: "conflict" });
     else notify(`Not saved. ${messageOf(error)}`, true);
     return false;
   } finally {
@@ -178,7 +185,7 @@ export async function save(options: SaveOptions = {}): Promise<boolean> {
 /** Takes the newest version from the server. The edits made here stay one Undo away. */
 export function adopt(bot: StoredBot): void {
   const saved = draftOf(bot);
-  setState({ saved, stored: storedOf(bot) });
+  takeStored(bot, saved, getState().saved.settings);
   replaceDraft(saved);
 }
 

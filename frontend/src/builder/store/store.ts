@@ -9,10 +9,18 @@ import type { Review } from "../review/types";
 import type { Draft, Flow, Overlay, Point, References, Report } from "../types";
 
 export type PanelName =
-  "problems" | "preview" | "versions" | "tests" | "replay" | "review" | "analytics" | "conversation";
+  | "problems"
+  | "preview"
+  | "versions"
+  | "conflict"
+  | "tests"
+  | "replay"
+  | "review"
+  | "analytics"
+  | "conversation";
 
 export type Dialog =
-  | { name: "templates" | "shortcuts" | "stale" }
+  | { name: "templates" | "shortcuts" }
   | { name: "published"; assurances?: string[] }
   | { name: "imported"; notes: string[] };
 

@@ -3,7 +3,7 @@
 import { messageOf, post } from "../api";
 import { entryOf, fieldsOf } from "../flow/catalog";
 import { withFields } from "../flow/edit";
-import { changedKeys, same } from "../json";
+import { changedKeys, pick, same } from "../json";
 import type { Draft, Flow, Issue, Report } from "../types";
 import { getState, notify, setState, useBuilder } from "./store";
 
@@ -29,7 +29,7 @@ function withSettings({ flow, settings }: Draft): Flow {
   const names = Object.entries(fieldsOf(entry)).flatMap(([name, field]) =>
     field["x-botSetting"] ? [name] : [],
   );
-  return withFields(flow, entry.id, Object.fromEntries(names.map((name) => [name, settings[name]])));
+  return withFields(flow, entry.id, pick(settings, names));
 }
 
 export async function validate(): Promise<Report> {

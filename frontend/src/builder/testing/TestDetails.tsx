@@ -1,5 +1,6 @@
 import { Pencil, Trash2 } from "lucide-react";
 import { useState } from "react";
+import { isEnter } from "../../chat/keys";
 import { ApiError, messageOf } from "../api";
 import { asText, parse, stringify } from "../json";
 import { TextEditor } from "../properties/TextEditor";
@@ -83,7 +84,7 @@ export function TestDetails({ index, test, result, isCurrent, onDeleted }: Props
           maxLength={200}
           defaultValue={test.name}
           onBlur={(event) => rename(event.target)}
-          onKeyDown={(event) => event.key === "Enter" && event.currentTarget.blur()}
+          onKeyDown={(event) => isEnter(event.nativeEvent) && event.currentTarget.blur()}
         />
         <IconButton icon={Pencil} label="Edit the test" onClick={() => setEditing(true)} />
         <IconButton icon={Trash2} label="Delete the test" onClick={remove} />

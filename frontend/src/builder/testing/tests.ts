@@ -2,7 +2,7 @@
 
 import { get, post, request } from "../api";
 import { asList, isObject, type JsonObject } from "../json";
-import { edit } from "../store/history";
+import { amendEveryDraft, edit } from "../store/history";
 import { botOf, botPath } from "../store/saving";
 import { getState, notify, setState } from "../store/store";
 import type { Draft } from "../types";
@@ -35,19 +35,19 @@ export function replaceTest(index: number, ...replacement: FlowTest[]): void {
 /** A stored bot gets the test at once, and whatever else is unsaved stays unsaved. */
 export async function saveAsTest(sessionId: string): Promise<void> {
   const test = await post<FlowTest>("flow-tests/from-session", { sessionId });
-  const { stored } = getState();
+  const { stored, saved } = getState();
+  let news = [test];
   if (stored) {
-    const { tests } = await get<JsonObject>(botPath(stored.id));
-    await request("PUT", botPath(stored.id), { tests: [...asList(tests), test] });
+    const settings = await get<JsonObject>(botPath(stored.id));
+    const tests = [...testsOf({ ...saved, settings }), test];
+    await request("PUT", botPath(stored.id), { tests });
+    // Those added elsewhere come too, or the next edit of a test here would delete them.
+    const known = testsOf(saved);
+    news = tests.filter((each) => each === test || !known.some(({ name }) => name === each.name));
   }
-  const added = (draft: Draft) => withTests(draft, [...testsOf(draft), test]);
-  // Every draft in the history gets it too, or undoing an earlier edit would drop it.
-  setState(({ draft, saved, past, future }) => ({
-    draft: added(draft),
-    saved: stored ? added(saved) : saved,
-    past: past.map(added),
-    future: future.map(added),
-  }));
+  const added = (draft: Draft) => withTests(draft, [...testsOf(draft), ...news]);
+  amendEveryDraft(added);
+  if (stored) setState({ saved: added(getState().saved) });
   notify(
     stored ? `Saved the test “${test.name}”.` : `Added the test “${test.name}”. Save the bot to keep it.`,
   );

@@ -2,6 +2,7 @@ import { X } from "lucide-react";
 import type { ReactNode } from "react";
 import { setState } from "../store/store";
 import { IconButton } from "./IconButton";
+import { Toast } from "./Toast";
 
 export const closeDialog = (): void => setState({ dialog: null });
 
@@ -32,6 +33,7 @@ export function Modal({
         <IconButton icon={X} label="Close" onClick={closeDialog} />
       </div>
       {children}
+      <Toast />
     </dialog>
   );
 }

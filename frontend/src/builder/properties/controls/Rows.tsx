@@ -1,6 +1,7 @@
 import { ArrowUp, Plus, X } from "lucide-react";
 import { type KeyboardEvent, type ReactNode, useRef } from "react";
 import { flushSync } from "react-dom";
+import { isEnter } from "../../../chat/keys";
 import { IconButton } from "../../ui/IconButton";
 
 interface Props<T> {
@@ -25,7 +26,7 @@ export function Rows<T>({ noun, rows, blank, onChange, className = "", ordered, 
 
   function onKeyDown(event: KeyboardEvent) {
     const inLastRow = (event.target as Element).matches(".row:last-of-type input");
-    if (event.key === "Enter" && inLastRow && !event.nativeEvent.isComposing) add();
+    if (inLastRow && isEnter(event.nativeEvent)) add();
   }
 
   return (

@@ -2,6 +2,7 @@
 
 import { X } from "lucide-react";
 import { useId, useRef, useState } from "react";
+import { isEnter } from "../../../chat/keys";
 import { asList, asText, isObject, type Json, same, tryParse } from "../../json";
 import { followRename } from "../../store/editing";
 import { IconButton } from "../../ui/IconButton";
@@ -79,7 +80,7 @@ export function VariableName(props: ControlProps) {
 }
 
 /** Text that is no number is kept as it is: it may be a date or a placeholder, and otherwise the validator says so. */
-export function numberOrText(text: string): Json {
+function numberOrText(text: string): Json {
   const parsed = tryParse(text);
   return typeof parsed === "number" || typeof parsed === "bigint" ? parsed : text;
 }
@@ -241,7 +242,7 @@ export function Chips({
         placeholder={items.length ? "Add another" : "Type, then press Enter"}
         value={text}
         onChange={(event) => setText(event.target.value)}
-        onKeyDown={(event) => event.key === "Enter" && !event.nativeEvent.isComposing && add()}
+        onKeyDown={(event) => isEnter(event.nativeEvent) && add()}
         onBlur={add}
       />
       <datalist id={listId}>

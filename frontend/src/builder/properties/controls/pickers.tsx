@@ -22,14 +22,10 @@ function pickerOf(noun: string, choicesIn: (references: References) => Choice[],
     return (
       <>
         <Select {...props} choices={choices} none={props.node && none} />
-        {choices.length === 0 && (
+        {choices.length === 0 && page.canEdit && (
           <p className="hint">
             There are no {noun} yet.{" "}
-            <a
-              href={new URL("/admin/", new URL(page.botsUrl, location.href)).href}
-              target="_blank"
-              rel="noreferrer"
-            >
+            <a href={"/admin/"} target="_blank" rel="noreferrer">
               Add one in the admin
             </a>
           </p>

@@ -10,12 +10,12 @@ import { usePickedTool } from "./pickers";
 import { Rows } from "./Rows";
 
 /** `42`, `true` and `[1]` are typed as such; a text that would be taken for one of them is put in quotes. */
-export function typedValue(text: string): Json {
+function typedValue(text: string): Json {
   const parsed = tryParse(text);
   return parsed === undefined ? text : parsed;
 }
 
-export function typedText(value: Value): string {
+function typedText(value: Value): string {
   if (value === undefined) return "";
   return typeof value === "string" && tryParse(value) === undefined ? value : stringify(value);
 }

@@ -1,0 +1,54 @@
+/** After a stale save: what saving all the same would change in the other person's version. */
+
+import { useMemo } from "react";
+import { get } from "../api";
+import { drawable } from "../flow/edit";
+import { adopt, botPath, save } from "../store/saving";
+import { setState, useBuilder } from "../store/store";
+import type { StoredBot } from "../types";
+import { SidePanel } from "../ui/SidePanel";
+import { useLoaded } from "../ui/useLoaded";
+import { Comparison } from "./Comparison";
+
+function Choice({ newest }: { newest: StoredBot }) {
+  const mine = useBuilder((state) => state.draft.flow);
+  const theirs = useMemo(() => drawable(newest._visualFlow), [newest]);
+  const choose = (action: () => void) => () => {
+    setState({ panel: null });
+    action();
+  };
+  return (
+    <>
+      <div className="panel-body form">
+        <p>Yours differs from their version {newest.version} as follows.</p>
+        <Comparison older={theirs} newer={mine} caption={`Changes from version ${newest.version} to yours`} />
+      </div>
+      <div className="decision">
+        <p className="hint">Either way, theirs stays in the history.</p>
+        <button type="button" className="button" onClick={choose(() => adopt(newest))}>
+          Load theirs
+        </button>
+        <button
+          type="button"
+          className="button primary"
+          onClick={choose(() => save({ baseVersion: newest.version }))}
+        >
+          Save mine as a draft
+        </button>
+      </div>
+    </>
+  );
+}
+
+export function ConflictPanel() {
+  const botId = useBuilder((state) => state.stored?.id ?? "");
+  const { data: newest, error } = useLoaded(botId, () => get<StoredBot>(botPath(botId)));
+  return (
+    <SidePanel title="Conflict" className="wide">
+      <p className="banner" role="alert">
+        Someone else saved first, so nothing was saved. Close this panel to go back to your edits.
+      </p>
+      {newest ? <Choice newest={newest} /> : <p className="empty">{error ?? "Loading…"}</p>}
+    </SidePanel>
+  );
+}
