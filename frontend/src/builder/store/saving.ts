@@ -162,7 +162,7 @@ function takeStored(bot: StoredBot, saved: Draft, base: JsonObject): void {
 /** Whether it was saved. It tells of any failure itself, except that failing tests are thrown. */
 export async function save(options: SaveOptions = {}): Promise<boolean> {
   if (getState().saving || !page.canEdit) return false;
-  setState({ saving: true, dialog: null });
+  setState({ saving: true, dialog: null, toast: null });
   endGesture();
   try {
     const { draft, stored } = getState();
