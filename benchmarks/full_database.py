@@ -1,7 +1,7 @@
 """The admin and the exports with a million turns stored. Run `python -m benchmarks.full_database`.
 
 It holds a few real conversations, copies them in SQL over the last 90 days, and times a real server on the
-result. It needs Linux, whose /proc gives the server's memory, and 2 GB of temporary space. SQLite only.
+result. It needs Linux and 2 GB of temporary space. SQLite only.
 """
 
 import argparse
@@ -10,6 +10,7 @@ import time
 from contextlib import closing
 from pathlib import Path
 
+from benchmarks.timing import megabytes
 from tests.support.flows import ask, chain, end, node, start, tool
 from tests.support.server import Server
 
@@ -81,11 +82,6 @@ def time_pages(server: Server, session_id: str) -> None:
         answers = [server.admin.get(path).raise_for_status() for _ in range(3)]
         times = " ".join(f"{answer.elapsed.total_seconds() * 1000:5.0f}" for answer in answers)
         print(f"{times} ms  {path}")
-
-
-def megabytes(server: Server) -> float:
-    status = Path(f"/proc/{server.pid}/status").read_text()
-    return int(status.partition("VmRSS:")[2].split()[0]) / 1024
 
 
 def export(server: Server, kind: str, stall: float = 0) -> None:

@@ -8,7 +8,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from bots import graphs, publishing
-from bots.api.conventions import ResourceViewSet, caller_of
+from bots.api.conventions import ResourceViewSet, caller_of, checked
 from bots.api.serializers import (
     BotSerializer,
     PublishSerializer,
@@ -77,10 +77,9 @@ class BotViewSet(ResourceViewSet):
     @extend_schema(summary="Make a version live", request=PublishSerializer, responses=SavedBotSerializer)
     @action(detail=True, methods=["post"], url_path=f"{VERSION}/publish")
     def publish(self, request: Request, botId: str, number: str) -> Response:
-        options = PublishSerializer(data=request.data)
-        options.is_valid(raise_exception=True)
+        options = checked(PublishSerializer, request.data)
         author = caller_of(request).name
-        bot, report = publishing.publish(self.get_object(), int(number), author, **options.validated_data)
+        bot, report = publishing.publish(self.get_object(), int(number), author, **options)
         return Response({**BotSerializer(bot).data, "warnings": graphs.warnings(bot, report)})
 
     @extend_schema(summary="The bot as an export file", responses={200: {"type": "object"}})

@@ -2,11 +2,12 @@
 
 from typing import Any
 
-from rest_framework import routers, viewsets
+from rest_framework import routers, serializers, viewsets
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from bots.access import Caller
+from flows.engine.values import JsonObject
 
 
 class ResourceViewSet(viewsets.ModelViewSet):
@@ -34,3 +35,9 @@ def caller_of(request: Request) -> Caller:
     """Who signed in. Only for views that require it, as all do by default."""
     assert isinstance(request.auth, Caller)
     return request.auth
+
+
+def checked(serializer: type[serializers.Serializer], data: Any) -> JsonObject:
+    fields = serializer(data=data)
+    fields.is_valid(raise_exception=True)
+    return fields.validated_data

@@ -10,7 +10,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.validators import UniqueValidator
 
-from bots.api.conventions import ResourceViewSet
+from bots.api.conventions import ResourceViewSet, checked
 from bots.knowledge.documents import add_upload, check_size, remove_documents
 from bots.knowledge.models import Document, KnowledgeBase
 from bots.knowledge.search import MAX_TOP_K, search
@@ -73,9 +73,8 @@ class KnowledgeBaseViewSet(ResourceViewSet):
     def search(self, request: Request, id: str) -> Response:
         """The passages that best answer a query; none if nothing is relevant."""
         base = self.get_object()
-        asked = QuerySerializer(data=request.data)
-        asked.is_valid(raise_exception=True)
-        call = SearchCall([base.slug], asked.validated_data["query"], asked.validated_data["topK"])
+        asked = checked(QuerySerializer, request.data)
+        call = SearchCall([base.slug], asked["query"], asked["topK"])
         return Response(PassageSerializer(async_to_sync(search)(call), many=True).data)
 
 

@@ -9,6 +9,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from bots import directory, graphs, publishing
+from bots.api.conventions import checked
 from bots.api.serializers import BotSerializer, GraphField, read_change
 from bots.models import Bot
 from bots.refusals import Refusal
@@ -46,17 +47,11 @@ class ReplaySerializer(serializers.Serializer):
         return attrs
 
 
-def _read(serializer: type[serializers.Serializer], request: Request) -> JsonObject:
-    fields = serializer(data=request.data)
-    fields.is_valid(raise_exception=True)
-    return fields.validated_data
-
-
 class FlowTestViewSet(viewsets.ViewSet):
     @extend_schema(summary="Run a bot's flow tests", request=RunTestsSerializer, responses=OBJECT)
     @action(detail=False, methods=["post"])
     def run(self, request: Request) -> Response:
-        body, others = _read(RunTestsSerializer, request)["bot"], stored_bots()
+        body, others = checked(RunTestsSerializer, request.data)["bot"], stored_bots()
         if stored := next((other for other in others if other.id == body.get("id")), None):
             body = dict(BotSerializer(Bot.objects.active().get(slug=stored.id)).data) | body
         bot, flow = directory.draft(body)
@@ -66,7 +61,7 @@ class FlowTestViewSet(viewsets.ViewSet):
     @extend_schema(summary="Make a flow test of a session", request=FromSessionSerializer, responses=OBJECT)
     @action(detail=False, methods=["post"], url_path="from-session")
     def from_session(self, request: Request) -> Response:
-        fields = _read(FromSessionSerializer, request)
+        fields = checked(FromSessionSerializer, request.data)
         session = Session.objects.filter(pk=fields["sessionId"]).first()
         if session is None:
             raise unknown_session()
@@ -81,7 +76,7 @@ class ReplayViewSet(viewsets.ViewSet):
         bot = Bot.objects.active().filter(slug=botId).first()
         if bot is None:
             raise Refusal(404, "not_found", f'No bot has the id "{botId[:100]}".')
-        fields = _read(ReplaySerializer, request)
+        fields = checked(ReplaySerializer, request.data)
         version = publishing.find_version(bot, fields["version"]) if "version" in fields else bot.flow.latest
         flow = fields.get("flow") or (version.graph if version else None)
         if not (flow and flow["nodes"]):

@@ -3,11 +3,10 @@
 from typing import Any
 
 from drf_spectacular.utils import OpenApiResponse
-from rest_framework import serializers, viewsets
+from rest_framework import viewsets
 from rest_framework.request import Request
 
 from bots.api.envelope import Pagination
-from flows.engine.values import JsonObject
 
 TURN_REPLY = OpenApiResponse({"type": "object"}, "The turn that this began, as POST /api/chat answers.")
 # Far past any real table, and still a number that a database takes.
@@ -35,9 +34,3 @@ class DeskViewSet(viewsets.GenericViewSet):
     def viewer_actions(self) -> tuple[str, ...]:
         """Lets in any member of any group. `chat.desk.actions` checks that it is the right one."""
         return self.group_actions if self.request.user.groups.exists() else ()
-
-
-def checked(serializer: type[serializers.Serializer], data: Any) -> JsonObject:
-    fields = serializer(data=data)
-    fields.is_valid(raise_exception=True)
-    return fields.validated_data

@@ -15,12 +15,12 @@ from rest_framework.utils.urls import replace_query_param
 
 from bots import publishing
 from bots.api.bots import VERSION
+from bots.api.conventions import checked
 from bots.api.envelope import Page
 from bots.models import Bot
 from bots.refusals import Refusal
 from chat.desk import results, sessions
 from chat.desk.analytics import reports, rollup
-from chat.desk.api.base import checked
 from chat.desk.api.serializers import (
     DaysFilterSerializer,
     DaysSerializer,

@@ -5,9 +5,9 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from bots.api.conventions import caller_of
+from bots.api.conventions import caller_of, checked
 from chat.desk import actions
-from chat.desk.api.base import TURN_REPLY, DeskViewSet, checked
+from chat.desk.api.base import TURN_REPLY, DeskViewSet
 from chat.desk.api.serializers import (
     ApprovalFilterSerializer,
     CommentSerializer,

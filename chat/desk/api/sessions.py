@@ -5,10 +5,10 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from bots.api.conventions import caller_of
+from bots.api.conventions import caller_of, checked
 from bots.refusals import Refusal
 from chat.desk import actions, sessions, trace
-from chat.desk.api.base import TURN_REPLY, DeskViewSet, checked
+from chat.desk.api.base import TURN_REPLY, DeskViewSet
 from chat.desk.api.serializers import (
     ReplySerializer,
     SessionDetailSerializer,
