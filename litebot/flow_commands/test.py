@@ -58,5 +58,6 @@ def _failure(result: runner.Result) -> str:
     if not (failure := result.failure):
         return ""
     node = f", node {failure.node_id}" if failure.node_id else ""
-    said = [indent(f"{line.role}: {line.text}", "| ") for line in result.transcript[-LINES_BEFORE_A_FAILURE:]]
+    lines = result.transcript[-LINES_BEFORE_A_FAILURE:]
+    said = [indent(f"{line.role}: {line.text}", f"{line.turn} | ") for line in lines]
     return "\n".join([f"Turn {failure.turn}{node}: {failure.message}", *said])

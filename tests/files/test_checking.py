@@ -121,7 +121,7 @@ def test_failures_and_uncovered_exits_are_printed(flow, write):
     ]
     status, out, _ = flow("test", write(flow_bot(graph, tests=tests)), "--junit", "tests.xml")
     assert status == 1
-    assert "Turn 2, node adult: " in out
+    assert "Turn 2, node adult: " in out and "2 | user: " in out
     assert '1 passed, 1 failed; 3 of 4 exits covered\n  not covered: node check, exit "false"' in out
     cases = ElementTree.parse("tests.xml").iter("testcase")
     assert [case.find("failure") is None for case in cases] == [True, False]

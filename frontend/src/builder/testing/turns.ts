@@ -38,30 +38,13 @@ export function checksOf(turn: TestTurn): [string, string][] {
   ] as [string, string][];
 }
 
-/**
- * What the bot said in each turn. The transcript is divided only by what people wrote, so a turn that begins
- * otherwise takes over at the first reply that it expects.
- */
-export function repliesByTurn(turns: TestTurn[], { transcript, failure }: TestResult): string[][] {
-  const played = turns.slice(0, failure?.turn);
-  const rest = [...transcript];
-  return played.map((turn, n) => {
-    if (isSpoken(turn) && rest[0]?.role !== "bot") rest.shift();
-    const end = rest.findIndex(({ role }) => role !== "bot");
-    const run = rest.slice(0, end < 0 ? undefined : end).map(({ text }) => text);
-    const next = played[n + 1];
-    if (next && !isSpoken(next)) {
-      const [opening] = [...several(next.bot), ...several(next.contains)].map(wording);
-      const cut =
-        turn.bot == null
-          ? run.findIndex((text) => opening && text.includes(opening))
-          : several(turn.bot).length;
-      if (cut >= 0) run.splice(cut);
-    }
-    rest.splice(0, run.length);
-    return run;
-  });
-}
+/** What the bot said in each turn that was played. */
+export const repliesByTurn = (turns: TestTurn[], { transcript, failure }: TestResult): string[][] =>
+  turns
+    .slice(0, failure?.turn)
+    .map((_, n) =>
+      transcript.filter(({ turn, role }) => turn === n + 1 && role === "bot").map(({ text }) => text),
+    );
 
 function acceptedTurn(turn: TestTurn, { expected, actual, message }: Failure): TestTurn | undefined {
   const variables = asObject(turn.variables);

@@ -17,7 +17,7 @@ export interface Failure {
 export interface TestResult {
   passed: boolean;
   failure: Failure | null;
-  transcript: { role: "user" | "bot" | "operator"; text: string }[];
+  transcript: { turn: number; role: "user" | "bot" | "operator"; text: string }[];
   path: string[];
 }
 
