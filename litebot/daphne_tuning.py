@@ -10,7 +10,7 @@ from typing import Any
 from daphne import server  # isort: skip
 from autobahn.twisted import websocket as twisted_websocket
 from autobahn.websocket import protocol as websocket_protocol
-from daphne import http_protocol
+from daphne import http_protocol, ws_protocol
 from django.conf import settings
 from twisted.internet import asyncioreactor, tcp
 
@@ -30,10 +30,24 @@ class Request(http_protocol.WebRequest):
             super().handleContentChunk(data)
 
 
+class Socket(ws_protocol.WebSocketProtocol):
+    message_data: list[bytes]
+
+    def onMessageEnd(self) -> None:
+        """Without the Deferred that Autobahn makes for listeners, of which Daphne has none."""
+        parts, self.message_data = self.message_data, []
+        if not self.failedByMe:
+            self.onMessage(b"".join(parts), self.message_is_binary)
+
+
 class Server(server.Server):
     async def handle_reply(self, protocol: Any, message: dict[str, Any]) -> None:
-        """Holds a streamed response back for a slow reader. Daphne would keep all of it in memory."""
+        if (text := message.get("text")) and protocol.state == protocol.STATE_OPEN:
+            # Past four layers of checks, one of which would hold our frames to the limit on the callers'.
+            protocol.sendFrame(protocol.MESSAGE_TYPE_TEXT, text.encode())
+            return
         await super().handle_reply(protocol, message)
+        # Holds a streamed response back for a slow reader. Daphne would keep all of it in memory.
         while message.get("more_body") and protocol.channel and protocol.channel.transport.producerPaused:  # noqa: ASYNC110
             await asyncio.sleep(0.01)
 
@@ -65,6 +79,7 @@ def apply() -> None:
     # Each read and write would be wrapped in a context for a log that goes nowhere.
     vars(asyncioreactor).update(callWithLogger=lambda _, function, *args: function(*args))
     http_protocol.WebRequest = Request
+    ws_protocol.WebSocketFactory.protocol = Socket
     # Twisted formats an access log line for each request, which Daphne then throws away.
     http_protocol.HTTPFactory.log = lambda *_: None
     # Autobahn colours the arguments of its debug log for every frame, though that log is off.

@@ -44,6 +44,12 @@ def test_on_uvicorn_a_burst_of_short_and_long_frames_keeps_its_order(new_server)
     assert heard(chat)[1::2] == words
 
 
+def test_a_reply_may_be_larger_than_a_request(server):
+    fill = node("code", script="UO_Data.input.text = 'x'.repeat(900000)")
+    with server.socket(chain(start(), fill, end("{{input.text}}" * 6))) as chat:
+        assert len(chat.turn("Hi")["response"]) == 5_400_000
+
+
 def test_a_message_comes_before_a_slow_step_ends_and_resume_brings_the_rest_once(server):
     with server.socket(
         chain(start(), say("One"), slow(seconds=2), say("Two"), ask("Three?", "a"), end())
