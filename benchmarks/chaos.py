@@ -28,7 +28,7 @@ from flows.engine.values import JsonObject
 from tests.support.api import Answer, ApiStandIn
 from tests.support.conversations import data_of
 from tests.support.flows import ask, chain, draw, end, node, say, start
-from tests.support.server import Server
+from tests.support.server import Exited, Server
 from tests.support.services import Postgres, Redis
 from tests.support.waiting import wait_for
 
@@ -233,7 +233,7 @@ def revive(server: Server) -> None:
     def is_up() -> bool:
         try:
             return bool(server.start())
-        except AssertionError:
+        except (Exited, AssertionError):
             server.kill()
             return False
 

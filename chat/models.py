@@ -1,4 +1,4 @@
-"""Sessions and what belongs to them. `chat.runtime.store` is their only writer while they last."""
+"""Sessions and what belongs to them. Only `chat.runtime` writes them."""
 
 from django.db import models
 from msgspec import json

@@ -1,10 +1,7 @@
 """Keeping the inbox in step with a session: an entry for each approval, handoff and notice."""
 
-from collections.abc import Callable
-
-from django.utils import timezone
-
 from chat.models import InboxEntry
+from chat.runtime.writer import InboxChanges, Row
 from flows.engine.events import Event, Release, Retry, Settle, Timer
 from flows.engine.state import Branch, OpenWait, State, WaitKind
 from flows.engine.turn import Turn
@@ -29,8 +26,7 @@ class InboxKeeper:
         self.escalated = state.escalated
         self.is_first_commit = True
 
-    def changes(self, turn: Turn, waits: list[tuple[Branch, OpenWait]]) -> Callable[[], None] | None:
-        """The writes to make inside the commit's transaction, if any."""
+    def changes(self, turn: Turn, waits: list[tuple[Branch, OpenWait]]) -> InboxChanges | None:
         event, session_id = turn.record.event, turn.session_id
         before, self.waits = self.waits, _listed(waits)
         was_escalated, self.escalated = self.escalated, turn.state.escalated
@@ -38,50 +34,29 @@ class InboxKeeper:
         if not (before or self.waits or turn.notices or was_escalated or is_retry):
             return None
 
-        def entry(number: int, kind: str, node: str | None, title: str, group: str = "") -> InboxEntry:
-            place = {
-                "session_id": session_id,
-                "number": number,
-                "seq": turn.record.seq,
-                "node_id": node or "",
-            }
-            return InboxEntry(kind=kind, title=_storable(title), group=_storable(group), **place)
+        def entry(number: int, kind: str, node: str | None, title: str, group: str = "") -> Row:
+            return session_id, number, turn.record.seq, kind, node or "", _storable(title), _storable(group)
+
+        def closing(kind: str, status: str, number: int | None = None, seq: int | None = None) -> Row:
+            by_hand = status not in (Status.WITHDRAWN, Status.TIMED_OUT)
+            by, comment = (getattr(event, name, "") if by_hand else "" for name in ("by", "comment"))
+            return session_id, kind, number, seq, status, by, _storable(comment)
 
         opened = [
             entry(n, w.kind, node, w.title, w.group) for n, (node, w) in self.waits.items() if n not in before
         ]
         opened += [entry(notice.id, notice.kind, notice.node_id, notice.message) for notice in turn.notices]
-        closing: list[tuple[dict[str, object], str]] = [
-            ({"number": number}, _outcome(event, wait, turn.record.at))
+        closed = [
+            closing(wait.kind, _outcome(event, wait, turn.record.at), number)
             for number, (_, wait) in before.items()
             if number not in self.waits
         ]
         if was_escalated and not self.escalated:
-            closing.append(
-                (
-                    {"kind": Kind.ESCALATION},
-                    Status.RELEASED if isinstance(event, Release) else Status.WITHDRAWN,
-                )
-            )
+            is_release = isinstance(event, Release)
+            closed.append(closing(Kind.ESCALATION, Status.RELEASED if is_release else Status.WITHDRAWN))
         if is_retry and isinstance(event, Retry):
-            closing.append(({"seq": event.seq, "kind__in": (Kind.FAILED, Kind.UNKNOWN)}, Status.RETRIED))
-
-        def write() -> None:
-            entries = InboxEntry.objects.filter(session_id=session_id, status=Status.OPEN)
-            for which, status in closing:
-                by_hand = status not in (Status.WITHDRAWN, Status.TIMED_OUT)
-                by, comment = (getattr(event, name, "") if by_hand else "" for name in ("by", "comment"))
-                closed = {"closed_at": timezone.now(), "closed_by": by, "comment": _storable(comment)}
-                entries.filter(**which).update(status=status, **closed)
-            # Retrying a failed run brings back the waits that its failure withdrew.
-            InboxEntry.objects.bulk_create(
-                opened,
-                update_conflicts=True,
-                unique_fields=["session", "number"],
-                update_fields=["status", "closed_at"],
-            )
-
-        return write
+            closed += [closing(kind, Status.RETRIED, seq=event.seq) for kind in (Kind.FAILED, Kind.UNKNOWN)]
+        return InboxChanges(opened, closed)
 
 
 def _outcome(event: Event, wait: OpenWait, at: float) -> str:

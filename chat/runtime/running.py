@@ -13,7 +13,7 @@ from chat.runtime import frames, metrics, news, store
 from chat.runtime.inbox import InboxKeeper
 from chat.runtime.outside import Outside, recent
 from chat.runtime.sessions import LiveSession, cache
-from chat.runtime.writing import Commit
+from chat.runtime.writer import Commit
 from flows.engine.bot import BotSettings
 from flows.engine.ports import Interrupted
 from flows.engine.record import Message, Snapshot, TurnRecord, Visit
@@ -54,7 +54,6 @@ class RunningTurn:
         self.session = session
         self.message_id = message_id
         self.listener = listener
-        self.trace: list[JsonObject] = []
         self.is_stored = False
         self.outside = Outside(session, record.seq, self.checkpoint, listener and self._stream, anonymous)
         self.turn = Turn(
@@ -67,6 +66,8 @@ class RunningTurn:
             tracing=tracing,
         )
         self._inbox = None if session.preview else InboxKeeper(session.state)
+        self._trace: list[JsonObject] = []
+        self._reply: JsonObject | None = None
         self._visits = b""
         self._visits_encoded = 0
         self._loop = asyncio.get_running_loop()
@@ -91,6 +92,17 @@ class RunningTurn:
             session.weight += sum(len(message.text) for message in session.history)
         cache.put(session)
         metrics.count_turn(session.state.status, time.monotonic() - began)
+
+    def reply(self) -> JsonObject:
+        """For the caller who began the turn, once it has finished."""
+        if self._reply is None:
+            session, signed_in = self.session, not self.outside.anonymous
+            self._reply = frames.reply(session.id, self.turn.record, self.message_id, signed_in)
+            if self.turn.tracing:
+                self._reply["trace"] = self._trace
+            if session.preview:
+                self._reply["waits"] = frames.waits(session.state)
+        return self._reply
 
     def cancel(self) -> None:
         if self._task and self.session.state.status is Status.RUNNING and not self.turn.cancelled:
@@ -125,12 +137,15 @@ class RunningTurn:
         if isinstance(error, store.Unavailable) and self.is_stored and time.monotonic() < deadline:
             self._loop.call_later(0.5, store.submit, commit, self._written)
             return
-        self._wake_waiters(error)
-        if error is None:
-            self.session.revision, self.is_stored = commit.revision, True
-            if self._next:
+        try:
+            if error is None:
+                self.session.revision, self.is_stored = commit.revision, True
+                # First, so that the frames leave before the turn is cleared away.
+                self._publish(outbox, is_last)
+        finally:
+            self._wake_waiters(error)
+            if self._next and not error:
                 self._write()
-            self._publish(outbox, is_last)
 
     def _wake_waiters(self, error: Interrupted | None) -> None:
         self._failure = error
@@ -166,7 +181,6 @@ class RunningTurn:
             (session.bot, str(state.status), encoded, session.wake_at),
             (session.first_bot, session.private, preview),
             (
-                session.id,
                 record.seq,
                 self.message_id,
                 record.version,
@@ -200,9 +214,11 @@ class RunningTurn:
                 if listener and item.role != "user":
                     listener(frames.message_frame(session_id, item))
             else:
-                self.trace.append(frames.flow_step(item))
+                self._trace.append(frames.flow_step(item))
                 if listener:
-                    listener({"type": "flow_step", "sessionId": session_id, **self.trace[-1]})
+                    listener({"type": "flow_step", "sessionId": session_id, **self._trace[-1]})
+        if listener and is_last:
+            listener(frames.closing(self.reply()))
         news.announce(self.session, news.Update(self.turn.record, messages, self.message_id, is_last))
 
     def _stream(self, text: str) -> None:

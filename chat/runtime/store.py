@@ -1,22 +1,25 @@
-"""The only writer of sessions: compare-and-swap, with group commit.
+"""Storing turns: compare-and-swap, with group commit.
 
-One thread writes whatever is waiting, in one transaction. Under load many turns share one fsync; alone, a
-turn waits for nothing.
+A child process (writer.py) writes one batch while the next gathers here. Under load many turns share one
+fsync; alone, a turn waits for nothing.
 """
 
 import asyncio
 import itertools
 import logging
-import queue
+import marshal
 import secrets
-import threading
+import socket
+import subprocess
+import sys
 from collections.abc import Callable
-from contextvars import Context
 from typing import TypeAlias
 
-from django.db import DataError, Error, IntegrityError, connections
+from django.db import connection
+from msgspec import msgpack
 
-from chat.runtime.writing import Commit, write
+from chat.runtime import writer
+from chat.runtime.writer import Commit, Result, Target
 from flows.engine.ports import Interrupted
 
 logger = logging.getLogger(__name__)
@@ -24,6 +27,7 @@ logger = logging.getLogger(__name__)
 MOST_COMMITS = 256
 
 new_revision = itertools.count(secrets.randbits(62)).__next__
+_encode = msgpack.Encoder().encode
 
 
 class Conflict(Interrupted):
@@ -36,63 +40,86 @@ class Unavailable(Interrupted):
 
 Done: TypeAlias = Callable[[Interrupted | None], None]
 
-_Submitted: TypeAlias = list[tuple[Commit, Done]]
 
-_gathered: _Submitted = []
-_waiting: queue.SimpleQueue[tuple[_Submitted, asyncio.AbstractEventLoop]] = queue.SimpleQueue()
-_writer = threading.Thread(target=lambda: _write_for_ever(), name="store", daemon=True)
-
-
-def submit(commit: Commit, done: Done) -> None:
-    """Calls `done` on this event loop, once the commit is on disk or has failed."""
-    if not _gathered:
-        # After the other turns that are ready to run, so that the writer is woken once for them all.
-        asyncio.get_running_loop().call_soon(_hand_over)
-    _gathered.append((commit, done))
+def target() -> Target:
+    """The database of Django's settings."""
+    if connection.vendor == "sqlite":
+        database, options = connection.settings_dict["NAME"], connection.settings_dict["OPTIONS"]
+        parameters = {"database": str(database), "timeout": options["timeout"], "isolation_level": None}
+        opening = f"{options['init_command']}; PRAGMA foreign_keys=ON; PRAGMA temp_store=MEMORY"
+        return Target("sqlite3", parameters, opening.split(";"))
+    given = connection.get_connection_params().items()
+    parameters = {name: value for name, value in given if isinstance(value, str | int)}
+    return Target("psycopg", {"connect_timeout": 5, **parameters, "autocommit": True}, [])
 
 
-def _hand_over() -> None:
-    if _writer.ident is None:
-        _writer.start()
-    _waiting.put((_gathered[:], asyncio.get_running_loop()))
-    _gathered.clear()
+class _Store:
+    def __init__(self) -> None:
+        self._gathered: list[tuple[Commit, Done]] = []
+        self._writing: list[tuple[Commit, Done]] = []
+        self._process: subprocess.Popen[bytes] | None = None
 
+    def submit(self, commit: Commit, done: Done) -> None:
+        """Calls `done` on this event loop, once the commit is on disk or has failed."""
+        if not (self._gathered or self._writing):
+            # After the other turns that are ready to run, so that they share the batch.
+            asyncio.get_running_loop().call_soon(self._send)
+        self._gathered.append((commit, done))
 
-def _write_for_ever() -> None:
-    while True:
-        batch, loop = _waiting.get()
-        while len(batch) < MOST_COMMITS and not _waiting.empty():
-            batch += _waiting.get()[0]
-        errors = _write_apart([commit for commit, _ in batch])
-        answers = [(done, error) for (_, done), error in zip(batch, errors, strict=True)]
-        loop.call_soon_threadsafe(_answer, answers, context=Context())
-
-
-def _answer(answers: list[tuple[Done, Interrupted | None]]) -> None:
-    for done, error in answers:
+    def _send(self) -> None:
+        """Only while the writer is idle, and so reading: this never waits for the database."""
+        if self._writing or not self._gathered:
+            return
+        self._writing, self._gathered = self._gathered[:MOST_COMMITS], self._gathered[MOST_COMMITS:]
         try:
-            done(error)
-        except Exception:
-            logger.exception("A stored turn could not be sent")
+            if self._process is None:
+                self._start()
+            self._tell([commit for commit, _ in self._writing])
+        except Exception as error:
+            self._give_up(error)
+
+    def _start(self) -> None:
+        self._socket, theirs = socket.socketpair()
+        with theirs:
+            end = theirs.fileno()
+            self._process = subprocess.Popen([sys.executable, "-P", writer.__file__], stdin=end, stdout=end)
+        self._results = open(self._socket.fileno(), "rb", closefd=False)  # noqa: SIM115
+        asyncio.get_running_loop().add_reader(self._socket.fileno(), self._receive)
+        # uvloop has just undone this. A message goes whole, to a side that is waiting for it.
+        self._socket.setblocking(True)
+        self._tell(target())
+
+    def _tell(self, message: Target | list[Commit]) -> None:
+        self._socket.sendall(marshal.dumps(_encode(message)))
+
+    def _receive(self) -> None:
+        try:
+            results = marshal.load(self._results)
+        except (EOFError, OSError) as error:
+            self._give_up(error)
+        else:
+            self._answer(results)
+
+    def _give_up(self, error: Exception) -> None:
+        """The next batch starts another writer."""
+        if process := self._process:
+            self._process = None
+            asyncio.get_running_loop().remove_reader(self._socket.fileno())
+            self._socket.close()
+            process.kill()
+            process.wait()
+        self._answer([f"its writer failed with {error!r}"] * len(self._writing))
+
+    def _answer(self, results: list[Result]) -> None:
+        batch, self._writing = self._writing, []
+        self._send()
+        if reasons := [result for result in results if isinstance(result, str)]:
+            logger.error("The database refused %d turns: %s", len(reasons), reasons[0])
+        for (_, done), result in zip(batch, results, strict=True):
+            try:
+                done(Unavailable(result) if isinstance(result, str) else None if result else Conflict())
+            except Exception:
+                logger.exception("A stored turn could not be sent")
 
 
-def _write_apart(commits: list[Commit], reconnected: bool = False) -> list[Interrupted | None]:
-    """Writes the commits together or, if one of them is bad, in halves until that one is alone."""
-    try:
-        won = write(commits)
-        return [None if commit.revision in won else Conflict() for commit in commits]
-    except Exception as error:
-        if isinstance(error, Error) and not isinstance(error, IntegrityError | DataError):
-            connection = connections["default"]
-            connection.close()
-            # A server that restarted fails the first try. A second is safe: see `writing._winners`.
-            if connection.vendor != "sqlite" and not reconnected:
-                return _write_apart(commits, reconnected=True)
-            logger.error("The database refused %d turns: %s", len(commits), error)
-            return [Unavailable(str(error)) for _ in commits]
-        if half := len(commits) // 2:
-            return _write_apart(commits[:half]) + _write_apart(commits[half:])
-        if isinstance(error, IntegrityError):
-            return [Conflict()]
-        logger.exception("A turn of the session %s could not be stored", commits[0].session_id)
-        return [Unavailable(str(error))]
+submit = _Store().submit

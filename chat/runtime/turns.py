@@ -46,7 +46,7 @@ async def converse(
     on_admitted: OnAdmitted | None = None,
     voice: bool = False,
 ) -> JsonObject:
-    """Runs a caller's turn and returns its reply. `listener` gets the frames before the closing one.
+    """Runs a caller's turn and returns its reply. `listener` gets its frames, the closing one too.
 
     Run it with `tasks.spawn`, so that the turn outlives the caller's connection.
     """
@@ -75,21 +75,17 @@ async def converse(
         record = new_record(session.state, event, session.clock())
         if on_admitted:
             on_admitted(session, record.seq - 1, record)
-        tracing = request.trace or isinstance(request, PreviewRequest)
         turn = RunningTurn(
             session,
             bot,
             record,
             message_id=request.message_id,
             listener=listener,
-            tracing=tracing,
+            tracing=request.trace or isinstance(request, PreviewRequest),
             anonymous=not signed_in,
         )
         await _run(turn)
-        reply = frames.reply(session_id, record, request.message_id, signed_in)
-        if tracing:
-            reply["trace"] = turn.trace
-        return reply | {"waits": frames.waits(session.state)} if session.preview else reply
+        return turn.reply()
 
     return await _in_session(session_id, attempt, is_new=request.session_id is None)
 
@@ -307,8 +303,11 @@ def _repeat(
     session: LiveSession, earlier: Turn, request: ChatRequest, listener: Listener | None, signed_in: bool
 ) -> JsonObject:
     record = earlier.record()
-    for message in record.messages:
-        if listener and message.role != "user":
-            listener(frames.message_frame(session.id, message))
+    reply = frames.reply(session.id, record, request.message_id, signed_in)
+    if listener:
+        for message in record.messages:
+            if message.role != "user":
+                listener(frames.message_frame(session.id, message))
+        listener(frames.closing(reply))
     sessions.cache.put(session)
-    return frames.reply(session.id, record, request.message_id, signed_in)
+    return reply

@@ -39,9 +39,7 @@ class ChatConsumer(HttpConsumer):
         while frame is not None:
             await self.send_event(frame)
             frame = await queue.get()
-        try:
-            await self.send_event(frames.closing(turn.result()))
-        except Exception as error:
+        if isinstance(error := turn.exception(), Exception):
             await self.send_event({"type": "error", **as_refusal(error).as_json()})
         await self.send_body(b"")
 

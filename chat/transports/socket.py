@@ -4,7 +4,7 @@ import asyncio
 
 from bots import background
 from bots.refusals import Refusal
-from chat.runtime import access, frames, metrics, news, tasks, turns
+from chat.runtime import access, metrics, news, tasks, turns
 from chat.runtime.requests import ChatRequest, SessionRequest, Visitor, parse
 from chat.runtime.sessions import LiveSession
 from chat.transports.consumers import SocketConsumer, as_refusal
@@ -104,7 +104,6 @@ class ChatSocket(SocketConsumer):
                 # If any of the turn was stored, it will be finished by whoever recovers it.
                 follower.own_turn = 0
             raise
-        self.post(frames.closing(reply))
         if reply["status"] is Status.ENDED and not reply["shouldEscalate"]:
             self.note_end(reply["sessionId"])
         return reply

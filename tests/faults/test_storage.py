@@ -3,8 +3,9 @@
 import resource
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import closing, suppress
 
+import psutil
 import pytest
 
 from tests.support.api import Answer
@@ -36,6 +37,10 @@ def said(chat):
     return [message["text"] for message in chat.messages() if message["role"] == "user"]
 
 
+def writer_of(server):
+    return next(each for each in psutil.Process(server.pid).children() if "writer" in each.cmdline()[-1])
+
+
 def ordering(api, delay=0):
     order = node("http", method="POST", url=api.on("/orders", Answer({}, delay=delay)))
     return chain(start(), ask("Order?", "sure"), order, end("Ordered"))
@@ -48,7 +53,9 @@ def test_a_full_disk(on_sqlite, database, api):
     chat.say("Hi"), shop.say("Hi")
     size = max(path.stat().st_size for path in server.data.glob("litebot.sqlite3*"))
     unlimited = resource.prlimit(server.pid, resource.RLIMIT_FSIZE)
-    resource.prlimit(server.pid, resource.RLIMIT_FSIZE, (size + 200_000, unlimited[1]))
+    processes = (server.pid, writer_of(server).pid)
+    for pid in processes:
+        resource.prlimit(pid, resource.RLIMIT_FSIZE, (size + 200_000, unlimited[1]))
 
     acknowledged = ["Hi"]
     # Long messages first, so that one is cut off half written; then short ones, to use up what is left.
@@ -61,7 +68,8 @@ def test_a_full_disk(on_sqlite, database, api):
     refusal(server.editor.post("/api/bots", json={"name": "Late", "systemPrompt": "x" * 50_000}))
     assert said(chat) == acknowledged and api.requests == []
 
-    resource.prlimit(server.pid, resource.RLIMIT_FSIZE, unlimited)
+    for pid in processes:
+        resource.prlimit(pid, resource.RLIMIT_FSIZE, unlimited)
     assert chat.say("Room again") == ["Noted", "Next?"]
     assert shop.say("yes" * 1000, messageId="order") == ["Ordered"]
     server.restart()
@@ -84,6 +92,39 @@ def test_a_locked_database(on_sqlite, database, api):
 
     assert waiting.say("Free") == ["Noted", "Next?"]
     assert said(waiting) == ["Hi", "Free"] and len(api.requests) == 1
+
+
+def test_a_writer_that_dies_refuses_its_turn_and_is_replaced(on_sqlite, database):
+    chat = on_sqlite.talk(ECHO)
+    chat.say("Hi")
+    writer = writer_of(on_sqlite)
+    database.execute("BEGIN IMMEDIATE")
+    with ThreadPoolExecutor() as threads:
+        switches = writer.num_ctx_switches()
+        refused = threads.submit(chat.post, "Again", messageId="again")
+        # It polls for the lock.
+        wait_for(lambda: writer.num_ctx_switches().voluntary > switches.voluntary + 3)
+        writer.kill()
+        refusal(refused.result())
+    database.execute("ROLLBACK")
+    assert chat.say("Again", messageId="again") == ["Noted", "Next?"]
+    assert said(chat) == ["Hi", "Again"]
+
+
+def test_the_writer_ignores_signals_for_the_server_and_ends_with_it(on_sqlite):
+    chat = on_sqlite.talk(ECHO)
+    chat.say("Hi")
+    writer = writer_of(on_sqlite)
+    writer.terminate()
+    assert chat.say("Still there?") == ["Noted", "Next?"] and writer_of(on_sqlite) == writer
+    psutil.Process(on_sqlite.pid).kill()
+
+    def has_ended():
+        with suppress(psutil.NoSuchProcess):
+            return writer.status() == psutil.STATUS_ZOMBIE
+        return True
+
+    wait_for(has_ended)
 
 
 def test_a_query_that_fails_inside_a_step_is_not_the_steps_failure(on_sqlite, database):

@@ -6,7 +6,7 @@ import pytest
 
 from chat.models import Turn
 from chat.runtime import store
-from chat.runtime.writing import Commit
+from chat.runtime.writer import Commit, Writer
 from tests.support.flows import ask, chain, end, start, tool
 from tests.support.waiting import wait_for
 
@@ -14,15 +14,16 @@ from tests.support.waiting import wait_for
 @pytest.mark.django_db(transaction=True)
 def test_of_two_commits_for_one_session_in_one_batch_only_one_is_acknowledged():
     def commit(expected, seq):
-        turn = ("shared", seq, None, None, "ready", 0.0, "{}", "{}", "[]", "", "[]")
+        turn = (seq, None, None, "ready", 0.0, "{}", "{}", "[]", "", "[]")
         session, origin = (None, "ready", "{}", None), (None, True, None)
         return Commit("shared", expected, store.new_revision(), session, origin, turn, {}, None)
 
-    first = commit(None, 1)
-    assert store._write_apart([first]) == [None]
-    errors = store._write_apart([commit(first.revision, 2), commit(first.revision, 3)])
-    assert errors.count(None) == 1
-    assert sorted(Turn.objects.values_list("seq", flat=True)) == [1, 2 + errors.index(None)]
+    first, writer = commit(None, 1), Writer(store.target())
+    assert writer.write_apart([first]) == [True]
+    results = writer.write_apart([commit(first.revision, 2), commit(first.revision, 3)])
+    writer.disconnect()
+    assert sorted(results) == [False, True]
+    assert sorted(Turn.objects.values_list("seq", flat=True)) == [1, 2 + results.index(True)]
 
 
 def test_a_turn_whose_server_has_died_can_be_cancelled_before_it_is_recovered(new_server):

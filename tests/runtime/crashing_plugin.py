@@ -14,7 +14,7 @@ async def sabotage():
     from chat.runtime import running, store, timers
 
     running.LEASE_SECONDS = timers.LEASE_SECONDS = 1
-    write = store.write
+    submit = store.submit
 
     def count(session_id, moment):
         tally = Path(settings.DATA_DIR, f"{session_id}.{moment}")
@@ -24,12 +24,12 @@ async def sabotage():
             tally.with_suffix(".killed").touch()
             os.kill(os.getpid(), signal.SIGKILL)
 
-    def write_and_die(commits):
-        for commit in commits:
-            count(commit.session_id, "before")
-        won = write(commits)
-        for commit in commits:
+    def submit_and_die(commit, done):
+        def written(error):
             count(commit.session_id, "after")
-        return won
+            done(error)
 
-    store.write = write_and_die
+        count(commit.session_id, "before")
+        submit(commit, written)
+
+    store.submit = submit_and_die

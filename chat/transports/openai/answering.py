@@ -78,7 +78,12 @@ class Answer:
             after=exchange.seen_before,
         )
         frames: asyncio.Queue[JsonObject | None] = asyncio.Queue()
-        listener = frames.put_nowait if self.on_text else None
+
+        def pass_on_text(frame: JsonObject) -> None:
+            if frame["type"] != "turn":
+                frames.put_nowait(frame)
+
+        listener = pass_on_text if self.on_text else None
         turn = tasks.spawn(turns.converse(request, self.visitor, listener, on_admitted=self._admitted))
         if listener:
             turn.add_done_callback(lambda _: frames.put_nowait(None))
