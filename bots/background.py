@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import time
 from collections.abc import Callable, Coroutine
 from contextvars import Context
 from typing import TypeAlias
@@ -11,6 +12,8 @@ logger = logging.getLogger(__name__)
 Job: TypeAlias = Callable[[], Coroutine[None, None, None]]
 
 RESTART_SECONDS = 1
+# An outage of Redis or the database would otherwise fill the log with one traceback.
+LOG_SECONDS = 60
 
 _jobs: list[Job] = []
 _tasks: list[asyncio.Task[None]] = []
@@ -34,9 +37,12 @@ async def stop() -> None:
 
 
 async def _keep_running(function: Job) -> None:
+    quiet_until = 0.0
     while True:
         try:
             return await function()
         except Exception:
-            logger.exception("The background job %s failed, and will start again", function.__qualname__)
+            if time.monotonic() >= quiet_until:
+                logger.exception("The background job %s failed, and will keep trying", function.__qualname__)
+                quiet_until = time.monotonic() + LOG_SECONDS
             await asyncio.sleep(RESTART_SECONDS)
