@@ -17,7 +17,7 @@ class SetVariable(Step[SetVariableConfig]):
     """Sets variables to values or templates."""
 
     type = "setVariable"
-    label = "Set variable"
+    label = "Set Variable"
     category = Category.DATA
     icon = "variable"
     summary = ("values",)

@@ -18,7 +18,7 @@ class Tool(ToolUser[ToolConfig]):
     """Calls a Python or HTTP tool. If it fails with no error route, the run goes on without a result."""
 
     type = "tool"
-    label = "Call tool"
+    label = "Call Tool"
     category = Category.INTEGRATION
     icon = "wrench"
     aliases = ("toolNode",)

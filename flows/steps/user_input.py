@@ -26,7 +26,7 @@ class UserInput(Step[QuestionConfig]):
     """Asks a question, checks the answer and keeps it in a variable."""
 
     type = "userInput"
-    label = "User input"
+    label = "User Input"
     category = Category.CONVERSATION
     icon = "message-circle-question"
     aliases = ("userInputNode",)

@@ -55,7 +55,7 @@ class Speaking(Step[S]):
     summary = ("messageContent", "content")
 
     def link(self) -> None:
-        # A User input with no question of its own takes the reply to this message, so it does the waiting.
+        # A User Input with no question of its own takes the reply to this message, so it does the waiting.
         following = (target.step for target in self.node.targets(NORMAL) if self.config.text)
         self.question = next(
             (s for s in following if isinstance(s, UserInput) and not s.config.question), None
