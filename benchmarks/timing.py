@@ -56,8 +56,13 @@ def cpu_seconds(server: Server) -> float:
 
 
 def megabytes(server: Server) -> float:
-    """Without its script workers, which come and go with the load."""
-    return psutil.Process(server.pid).memory_info().rss / 2**20
+    """With its writer, and without its script workers, which come and go with the load."""
+    main = psutil.Process(server.pid)
+    size = main.memory_info().rss
+    for child in main.children():
+        with suppress(psutil.Error, IndexError):
+            size += child.memory_info().rss if child.cmdline()[-1].endswith("writer.py") else 0
+    return size / 2**20
 
 
 async def one_pass(load: Load, seconds: float) -> Timing:

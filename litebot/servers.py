@@ -2,10 +2,11 @@
 
 import asyncio
 import gc
-import sys
 from collections.abc import Callable
 from importlib import import_module
 from typing import Any
+
+import uvloop
 
 from chat.transports.gate import largest_request
 
@@ -31,8 +32,7 @@ def _largest_frame() -> int:
 
 
 def _serve_with_daphne(host: str, port: int) -> None:
-    if sys.platform != "win32":
-        asyncio.set_event_loop_policy(import_module("uvloop").EventLoopPolicy())
+    asyncio.set_event_loop_policy(uvloop.EventLoopPolicy())
     # Importing this makes the event loop and installs Twisted's reactor on it.
     from litebot import daphne_tuning
 

@@ -30,6 +30,8 @@ async def startup(bench: Bench) -> AsyncIterator[Row]:
     await asyncio.sleep(2)
     memory = megabytes(server)
     yield Row("An idle server", f"{figure(memory)} MB", target=under(120, " MB", memory))
+    await one_pass(bench.talking(bench.publish(ORDER)), 0)
+    yield Row("After a first conversation, with the writer", f"{figure(megabytes(server))} MB")
 
 
 async def sockets(bench: Bench) -> AsyncIterator[Row]:

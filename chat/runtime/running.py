@@ -40,6 +40,9 @@ under_way: dict[str, "RunningTurn"] = {}
 
 
 class RunningTurn:
+    # The commit that is being written, what to send after it, whether it is the last, and when to give up.
+    _in_flight: tuple[Commit, list[Message | Snapshot], bool, float]
+
     def __init__(
         self,
         session: LiveSession,
@@ -121,16 +124,17 @@ class RunningTurn:
 
     def _write(self) -> None:
         self._writing, self._next = self._next, []
+        turn = self.turn
         try:
             commit = self._commit()
+            store.submit(commit, self._written)
         except Exception as error:
             logger.exception("A turn of the session %s could not be encoded", self.session.id)
             self._wake_waiters(store.Unavailable(str(error)))
             return
-        is_last = self.session.state.status is not Status.RUNNING
-        self._in_flight = commit, self.turn.outbox, is_last, time.monotonic() + PATIENCE_SECONDS
-        self.turn.outbox, self.turn.notices = [], []
-        store.submit(commit, self._written)
+        is_last = turn.state.status is not Status.RUNNING
+        self._in_flight = commit, turn.outbox, is_last, time.monotonic() + PATIENCE_SECONDS
+        turn.outbox, turn.notices = [], []
 
     def _written(self, error: Interrupted | None) -> None:
         commit, outbox, is_last, deadline = self._in_flight

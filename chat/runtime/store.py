@@ -16,7 +16,7 @@ from collections.abc import Callable
 from typing import TypeAlias
 
 from django.db import connection
-from msgspec import msgpack
+from msgspec import Raw, msgpack
 
 from chat.runtime import writer
 from chat.runtime.writer import Commit, Result, Target
@@ -42,82 +42,114 @@ Done: TypeAlias = Callable[[Interrupted | None], None]
 
 
 def target() -> Target:
-    """The database of Django's settings."""
+    """The database of Django's settings, opened as Django opens it."""
+    options = connection.settings_dict["OPTIONS"]
     if connection.vendor == "sqlite":
-        database, options = connection.settings_dict["NAME"], connection.settings_dict["OPTIONS"]
-        parameters = {"database": str(database), "timeout": options["timeout"], "isolation_level": None}
+        database = str(connection.settings_dict["NAME"])
+        parameters = {"database": database, "timeout": options["timeout"], "isolation_level": None}
+        # The swap goes through a temporary table.
         opening = f"{options['init_command']}; PRAGMA foreign_keys=ON; PRAGMA temp_store=MEMORY"
         return Target("sqlite3", parameters, opening.split(";"))
+    # Without Django's adapters and cursor, and with psycopg's prepared statements, which Django turns off.
     given = connection.get_connection_params().items()
     parameters = {name: value for name, value in given if isinstance(value, str | int)}
-    return Target("psycopg", {"connect_timeout": 5, **parameters, "autocommit": True}, [])
+    role = options.get("assume_role")
+    statements = [f"SET ROLE {connection.ops.quote_name(role)}"] if role else []
+    return Target("psycopg", {"connect_timeout": 5, **parameters, "autocommit": True}, statements)
+
+
+class _WriterProcess:
+    """Messages are MessagePack, in `marshal`'s frames. `on_results` is called when `receive` can be."""
+
+    def __init__(self, on_results: Callable[[], None]) -> None:
+        self.loop = asyncio.get_running_loop()
+        self._socket, theirs = socket.socketpair()
+        with theirs:
+            self._process = subprocess.Popen([sys.executable, "-P", writer.__file__], stdin=theirs.fileno())
+        self._results = open(self._socket.fileno(), "rb", closefd=False)  # noqa: SIM115
+        self.loop.add_reader(self._socket.fileno(), on_results)
+        # uvloop has just undone this. Sending waits only for a writer that is starting, or reading.
+        self._socket.setblocking(True)
+
+    def send(self, message: Target | list[Raw]) -> None:
+        self._socket.sendall(marshal.dumps(_encode(message)))
+
+    def receive(self) -> list[Result]:
+        return marshal.load(self._results)
+
+    def close(self) -> None:
+        self.loop.remove_reader(self._socket.fileno())
+        self._socket.close()
+        self._process.kill()
+        self._process.wait()
 
 
 class _Store:
     def __init__(self) -> None:
-        self._gathered: list[tuple[Commit, Done]] = []
-        self._writing: list[tuple[Commit, Done]] = []
-        self._process: subprocess.Popen[bytes] | None = None
+        self._gathered: list[tuple[Raw, Done]] = []
+        # What the writer has yet to answer. It is sent nothing more until it has.
+        self._batch: list[tuple[Raw, Done]] = []
+        self._is_second_try = False
+        self._writer: _WriterProcess | None = None
 
     def submit(self, commit: Commit, done: Done) -> None:
         """Calls `done` on this event loop, once the commit is on disk or has failed."""
-        if not (self._gathered or self._writing):
+        encoded = Raw(_encode(commit))
+        if not (self._gathered or self._batch):
+            loop = asyncio.get_running_loop()
+            # A server has one loop for good. A script may run one for each turn.
+            if self._writer and self._writer.loop is not loop:
+                self._close_writer()
             # After the other turns that are ready to run, so that they share the batch.
-            asyncio.get_running_loop().call_soon(self._send)
-        self._gathered.append((commit, done))
+            loop.call_soon(self._begin_batch)
+        self._gathered.append((encoded, done))
+
+    def _begin_batch(self) -> None:
+        if self._gathered and not self._batch:
+            self._batch, self._gathered = self._gathered[:MOST_COMMITS], self._gathered[MOST_COMMITS:]
+            self._is_second_try = False
+            self._send()
 
     def _send(self) -> None:
-        """Only while the writer is idle, and so reading: this never waits for the database."""
-        if self._writing or not self._gathered:
-            return
-        self._writing, self._gathered = self._gathered[:MOST_COMMITS], self._gathered[MOST_COMMITS:]
         try:
-            if self._process is None:
-                self._start()
-            self._tell([commit for commit, _ in self._writing])
-        except Exception as error:
-            self._give_up(error)
-
-    def _start(self) -> None:
-        self._socket, theirs = socket.socketpair()
-        with theirs:
-            end = theirs.fileno()
-            self._process = subprocess.Popen([sys.executable, "-P", writer.__file__], stdin=end, stdout=end)
-        self._results = open(self._socket.fileno(), "rb", closefd=False)  # noqa: SIM115
-        asyncio.get_running_loop().add_reader(self._socket.fileno(), self._receive)
-        # uvloop has just undone this. A message goes whole, to a side that is waiting for it.
-        self._socket.setblocking(True)
-        self._tell(target())
-
-    def _tell(self, message: Target | list[Commit]) -> None:
-        self._socket.sendall(marshal.dumps(_encode(message)))
+            if self._writer is None:
+                self._writer = _WriterProcess(self._receive)
+                self._writer.send(target())
+            self._writer.send([commit for commit, _ in self._batch])
+        except OSError as error:
+            self._replace_writer(error)
 
     def _receive(self) -> None:
+        assert self._writer is not None
         try:
-            results = marshal.load(self._results)
+            results = self._writer.receive()
         except (EOFError, OSError) as error:
-            self._give_up(error)
+            self._replace_writer(error)
         else:
             self._answer(results)
 
-    def _give_up(self, error: Exception) -> None:
-        """The next batch starts another writer."""
-        if process := self._process:
-            self._process = None
-            asyncio.get_running_loop().remove_reader(self._socket.fileno())
-            self._socket.close()
-            process.kill()
-            process.wait()
-        self._answer([f"its writer failed with {error!r}"] * len(self._writing))
+    def _replace_writer(self, error: Exception) -> None:
+        """It may have died just after it committed. The next can tell, so it is given the same batch."""
+        self._close_writer()
+        if self._batch and not self._is_second_try:
+            self._is_second_try = True
+            self._send()
+        else:
+            self._answer([f"its writer failed with {error!r}"] * len(self._batch))
+
+    def _close_writer(self) -> None:
+        if self._writer:
+            self._writer.close()
+            self._writer = None
 
     def _answer(self, results: list[Result]) -> None:
-        batch, self._writing = self._writing, []
-        self._send()
+        batch, self._batch = self._batch, []
+        self._begin_batch()
         if reasons := [result for result in results if isinstance(result, str)]:
             logger.error("The database refused %d turns: %s", len(reasons), reasons[0])
         for (_, done), result in zip(batch, results, strict=True):
             try:
-                done(Unavailable(result) if isinstance(result, str) else None if result else Conflict())
+                done(None if result is True else Conflict() if result is False else Unavailable(result))
             except Exception:
                 logger.exception("A stored turn could not be sent")
 

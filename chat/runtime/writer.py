@@ -7,9 +7,10 @@ is plain enough for SQLite and PostgreSQL alike.
 
 import itertools
 import marshal
-import os
 import signal
+import socket
 import sys
+import traceback
 from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import suppress
@@ -118,7 +119,10 @@ class Writer:
                 return [str(error)] * len(commits)
             if half := len(commits) // 2:
                 return self.write_apart(commits[:half]) + self.write_apart(commits[half:])
-            return [False if isinstance(error, self.driver.IntegrityError) else str(error)]
+            if isinstance(error, self.driver.IntegrityError):
+                return [False]
+            traceback.print_exc()
+            return [f"{error!r}, in the session {commits[0].session_id}"]
 
     def disconnect(self) -> None:
         connection, self.connection = self.connection, None
@@ -200,12 +204,14 @@ def main() -> None:
     # These are for the server, which lets its turns finish. When it has gone, the input ends.
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, signal.SIG_IGN)
+    # Both ways over the input, since anything that Python loads at its start may print.
+    channel = socket.socket(fileno=sys.stdin.fileno())
     requests, read_batch = sys.stdin.buffer, msgpack.Decoder(list[Commit]).decode
     with suppress(EOFError, ConnectionError):
         writer = Writer(msgpack.decode(marshal.load(requests), type=Target))
         while True:
             results = writer.write_apart(read_batch(marshal.load(requests)))
-            os.write(sys.stdout.fileno(), marshal.dumps(results))
+            channel.sendall(marshal.dumps(results))
 
 
 if __name__ == "__main__":

@@ -57,5 +57,5 @@ class Ports(Protocol):
         ...
 
     def checkpoint(self) -> Awaitable[None]:
-        """Stores the turn so far, and sends what it has said."""
+        """Stores the turn so far, and sends what it has said. The engine asks only while it is running."""
         ...

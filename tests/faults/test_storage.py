@@ -94,21 +94,20 @@ def test_a_locked_database(on_sqlite, database, api):
     assert said(waiting) == ["Hi", "Free"] and len(api.requests) == 1
 
 
-def test_a_writer_that_dies_refuses_its_turn_and_is_replaced(on_sqlite, database):
+def test_a_writer_that_dies_is_replaced_and_its_turn_stored(on_sqlite, database):
     chat = on_sqlite.talk(ECHO)
     chat.say("Hi")
     writer = writer_of(on_sqlite)
     database.execute("BEGIN IMMEDIATE")
     with ThreadPoolExecutor() as threads:
         switches = writer.num_ctx_switches()
-        refused = threads.submit(chat.post, "Again", messageId="again")
+        answered = threads.submit(chat.say, "Again")
         # It polls for the lock.
         wait_for(lambda: writer.num_ctx_switches().voluntary > switches.voluntary + 3)
         writer.kill()
-        refusal(refused.result())
-    database.execute("ROLLBACK")
-    assert chat.say("Again", messageId="again") == ["Noted", "Next?"]
-    assert said(chat) == ["Hi", "Again"]
+        database.execute("ROLLBACK")
+        assert answered.result() == ["Noted", "Next?"]
+    assert said(chat) == ["Hi", "Again"] and writer_of(on_sqlite) != writer
 
 
 def test_the_writer_ignores_signals_for_the_server_and_ends_with_it(on_sqlite):
