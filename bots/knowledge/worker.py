@@ -6,6 +6,7 @@ It has no database connection: at its low priority, it would hold SQLite's write
 import asyncio
 import os
 import queue
+import resource
 import subprocess
 import sys
 import threading
@@ -110,12 +111,9 @@ def _listen(requests: queue.SimpleQueue[Any]) -> None:
 
 
 def main() -> None:
-    if sys.platform != "win32":
-        import resource
-
-        os.nice(10)
-        with suppress(ValueError, OSError):
-            resource.setrlimit(resource.RLIMIT_DATA, (MAX_BYTES, MAX_BYTES))
+    os.nice(10)
+    with suppress(ValueError, OSError):
+        resource.setrlimit(resource.RLIMIT_DATA, (MAX_BYTES, MAX_BYTES))
     # Whatever a library prints must not get between the answers.
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
