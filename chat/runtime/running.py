@@ -126,15 +126,13 @@ class RunningTurn:
         self._writing, self._next = self._next, []
         turn = self.turn
         try:
-            commit = self._commit()
+            commit, is_last = self._commit(), turn.state.status is not Status.RUNNING
+            self._in_flight = commit, turn.outbox, is_last, time.monotonic() + PATIENCE_SECONDS
+            turn.outbox, turn.notices = [], []
             store.submit(commit, self._written)
         except Exception as error:
             logger.exception("A turn of the session %s could not be encoded", self.session.id)
             self._wake_waiters(store.Unavailable(str(error)))
-            return
-        is_last = turn.state.status is not Status.RUNNING
-        self._in_flight = commit, turn.outbox, is_last, time.monotonic() + PATIENCE_SECONDS
-        turn.outbox, turn.notices = [], []
 
     def _written(self, error: Interrupted | None) -> None:
         commit, outbox, is_last, deadline = self._in_flight

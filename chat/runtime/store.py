@@ -25,6 +25,13 @@ from flows.engine.ports import Interrupted
 logger = logging.getLogger(__name__)
 
 MOST_COMMITS = 256
+_SQLITE_PRAGMAS = (
+    "PRAGMA foreign_keys=ON",
+    # A batch's swaps go through a temporary table.
+    "PRAGMA temp_store=MEMORY",
+    # Pages. A commit writes about ten, and by default every hundredth would wait for two more fsyncs.
+    "PRAGMA wal_autocheckpoint=4000",
+)
 
 new_revision = itertools.count(secrets.randbits(62)).__next__
 _encode = msgpack.Encoder().encode
@@ -47,9 +54,7 @@ def target() -> Target:
     if connection.vendor == "sqlite":
         database = str(connection.settings_dict["NAME"])
         parameters = {"database": database, "timeout": options["timeout"], "isolation_level": None}
-        # The swap goes through a temporary table.
-        opening = f"{options['init_command']}; PRAGMA foreign_keys=ON; PRAGMA temp_store=MEMORY"
-        return Target("sqlite3", parameters, opening.split(";"))
+        return Target("sqlite3", parameters, [*options["init_command"].split(";"), *_SQLITE_PRAGMAS])
     # Without Django's adapters and cursor, and with psycopg's prepared statements, which Django turns off.
     given = connection.get_connection_params().items()
     parameters = {name: value for name, value in given if isinstance(value, str | int)}
@@ -94,20 +99,16 @@ class _Store:
 
     def submit(self, commit: Commit, done: Done) -> None:
         """Calls `done` on this event loop, once the commit is on disk or has failed."""
-        encoded = Raw(_encode(commit))
-        if not (self._gathered or self._batch):
-            loop = asyncio.get_running_loop()
-            # A server has one loop for good. A script may run one for each turn.
-            if self._writer and self._writer.loop is not loop:
-                self._close_writer()
-            # After the other turns that are ready to run, so that they share the batch.
-            loop.call_soon(self._begin_batch)
-        self._gathered.append((encoded, done))
+        self._gathered.append((Raw(_encode(commit)), done))
+        self._begin_batch()
 
     def _begin_batch(self) -> None:
         if self._gathered and not self._batch:
             self._batch, self._gathered = self._gathered[:MOST_COMMITS], self._gathered[MOST_COMMITS:]
             self._is_second_try = False
+            # A server has one loop for good. A script may run one for each turn.
+            if self._writer and self._writer.loop.is_closed():
+                self._close_writer()
             self._send()
 
     def _send(self) -> None:

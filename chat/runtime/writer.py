@@ -59,6 +59,7 @@ class Commit(Struct, array_like=True):
     inbox: InboxChanges | None
 
 
+_FROM_ROWS = "FROM (VALUES {rows}) AS new"
 _INSERT_SESSIONS = """
     INSERT INTO chat_session
         (id, revision, bot_id, status, state, wake_at, first_bot_id, private, preview, created_at, updated_at)
@@ -195,6 +196,9 @@ class Writer:
 
 @lru_cache(1024)
 def _sql(statement: str, width: int, height: int, is_sqlite: bool) -> str:
+    if height == 1 and _FROM_ROWS in statement:
+        # SQLite would copy even one row to a temporary table.
+        return statement.replace(_FROM_ROWS, "").replace("new.column", "?" if is_sqlite else "$")
     marks = itertools.repeat("?") if is_sqlite else map("${}".format, itertools.count(1))
     rows = (",".join(itertools.islice(marks, width)) for _ in range(height))
     return statement.format(rows=",".join(f"({row})" for row in rows))
