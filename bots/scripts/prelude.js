@@ -3,6 +3,8 @@
   "use strict";
   const { hostRead, hostNames, hostLog } = globalThis;
   for (const name of ["hostRead", "hostNames", "hostLog", "performance"]) delete globalThis[name];
+  // Nothing runs after a script's last statement.
+  for (const name of ["Promise", "queueMicrotask"]) delete globalThis[name];
   const { parse, stringify, rawJSON } = JSON;
   const { defineProperty, keys } = Object;
   const typeName = (value) => Object.prototype.toString.call(value).slice(8, -1);

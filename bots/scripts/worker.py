@@ -35,6 +35,8 @@ _MATCHER = r"""(job) => {
   const search = new RegExp(pattern, flags);
   return text !== null && (whole ? new RegExp(`^(?:${pattern})$`, flags) : search).test(text);
 }"""
+# QuickJS's binding does not report a rejected promise, so the step would pass with its work half done.
+_NO_ASYNC = "A script has nothing to wait for, so remove `async` and `await`. Call outside with an HTTP step"
 _LONG_DIGITS = re.compile(r"(?<![\d.\"])\d{16}")
 _LINE = re.compile(r"<input>:(\d+)")
 _FAILURES = (_quickjs.JSException, ValueError, TypeError, RecursionError, MemoryError)
@@ -111,8 +113,6 @@ class Run:
             truth = self._command("run", script, job["now"], job["seed"])
             if job["kind"] == "expression":
                 return truth
-            while self._context.execute_pending_job():
-                pass
             changes = self._command("changes")
         originals = Originals(((name, text) for (_, name), text in self._given.items()), job["source"])
         assigned_text, inputs, variables = json.loads(changes)
@@ -213,11 +213,19 @@ class Worker:
         try:
             if kind == "pattern":
                 self._match(json.dumps([source, None, False, False]))
-            else:
-                self._context.compile(wrap(kind, source))
+                return None
+            self._context.compile(wrap(kind, source))
         except _FAILURES as error:
             return explain(error, None if kind == "pattern" else source)
-        return None
+        return _NO_ASYNC if "async" in source and self._has_async_function(kind, source) else None
+
+    def _has_async_function(self, kind: str, source: str) -> bool:
+        """Spelled with an escape, the word stays valid as a name or in a string, but is no keyword."""
+        try:
+            self._context.compile(wrap(kind, source.replace("async", r"\u0061sync")))
+        except _FAILURES:
+            return True
+        return False
 
 
 def main(memory: int) -> None:

@@ -76,6 +76,12 @@ def test_no_credential_is_copied_and_each_is_listed(blocks):
     assert any("credential" in note or "`await`" in note for note in notes)
 
 
+@pytest.mark.parametrize("code", ["(async () => 1)()", "Promise.resolve(1)"])
+def test_code_that_makes_a_promise_is_listed_as_left_out(code):
+    _, notes = imported(typebot(assign("x", code), block("Code", content=code), variables=["x"]))
+    assert len(notes) == 2 and all("which scripts lack" in note for note in notes)
+
+
 def test_a_credential_becomes_a_secret_and_a_fetched_token_stays_a_variable():
     login = request("GET", SHOP, headers={"Authorization": f"Bearer {KEY}"}, keep={"token": "data.token"})
     use = request("GET", SHOP, headers={"Authorization": "Bearer {{token}}"})

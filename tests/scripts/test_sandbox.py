@@ -113,9 +113,8 @@ async def test_half_an_emoji_becomes_a_replacement_character():
     assert await value_of("'😀'.slice(0, 1)") == "\ufffd"
 
 
-async def test_a_script_may_return_early_and_use_promises():
-    script = "Promise.resolve(2).then((n) => UO_Data.input.n = n); return; UO_Data.input.late = 1"
-    assert (await run(script)).input == {"n": 2}
+async def test_a_script_may_return_early():
+    assert (await run("UO_Data.input.n = 2; return; UO_Data.input.late = 1")).input == {"n": 2}
 
 
 async def test_there_is_no_host_and_no_memory_of_earlier_scripts():
@@ -145,6 +144,7 @@ async def test_the_clock_and_chance_can_be_replayed():
         ("UO_Data.input.a = () => 1", "type Function"),
         ("const a = {}; a.a = a; UO_Data.input.a = a", "circular"),
         ("\n\nUO_Data.input.no.such", "(line 3)"),
+        ("Promise.reject(new Error('unseen'))", "Promise is not defined"),
         ("throw {why: 'closed'}", '{"why":"closed"}'),
         ("throw new Error('\\ud800')", "Error"),
         ("(function again() { again() })()", "call stack"),
@@ -267,3 +267,18 @@ def test_checking_finds_syntax_errors_by_line_and_runs_nothing():
     )
     assert problems[:3] == [None] * 3 and all(problems[3:])
     assert problems[3].endswith("(line 2)") and problems[4].endswith("has no partner (line 2)")
+
+
+@pytest.mark.parametrize(
+    ("script", "is_refused"),
+    [
+        ("(async () => { await fetch('/') })()", True),
+        ("async function main() {}\nmain()", True),
+        ("[1].forEach(async (n) => n)", True),
+        ("const api = { async load() {} }", True),
+        ("const async = { async: 'async function' }; async.async.match(/async/) // async () => {}", False),
+    ],
+)
+def test_an_async_function_is_refused_since_its_failure_would_go_unseen(script, is_refused):
+    [problem] = sandbox.check([Snippet("script", script)])
+    assert "remove `async`" in problem if is_refused else problem is None

@@ -96,7 +96,8 @@ def _custom(pen: Pen, name: str) -> None:
         on_error += f" {stored(error_name)} = String(error);"
     code = Script(pen.variables)
     code.assign(name, source, on_error)
-    if not is_code and "await " not in source and not pen.compiles(str(code)):
+    is_async = "await " in source or javascript.missing_feature(source) == "async"
+    if not (is_code or is_async or pen.compiles(str(code))):
         _set(pen, name, pen.template(source))
     elif _fits_the_sandbox(pen, source):
         # The canvas shows a script's first lines.

@@ -14,7 +14,8 @@ function typed(value) {
   try { return JSON.parse(value); } catch { return value; }
 }"""
 _OUTSIDE_THE_SANDBOX = re.compile(
-    r"(?<![\w.$\"'/-])(?:(?:fetch|setTimeout|setInterval|require|alert)(?=\()|await(?= )"
+    r"(?<![\w.$\"'/-])(?:(?:fetch|setTimeout|setInterval|require|alert)(?=\()"
+    r"|await(?= )|async(?= function| ?\(| \w+ ?=>)|Promise(?=\(|\.\w)"
     r"|(?:window|document|localStorage|sessionStorage|navigator|Intl|Typebot|crypto)(?=\.\w)"
     r"|(?<=new )(?:XMLHttpRequest|URLSearchParams|URL)\b)"
 )
