@@ -164,14 +164,15 @@ class RunningTurn:
         session, turn = self.session, self.turn
         state, record, variables = session.state, turn.record, session.variables
         waits = state.waiting()
-        session.wake_at = time.time() + LEASE_SECONDS if state.status is Status.RUNNING else _first_due(waits)
+        if state.status is Status.RUNNING:
+            session.wake_at = time.time() + LEASE_SECONDS
+        else:
+            session.wake_at = _first_due(waits, session.preview.clock_offset if session.preview else 0)
         encoded = _encode(state).decode()
         session.weight = len(encoded) + variables.size
         preview = None
         if session.preview:
             session.weight += Outside.limits.flow_bytes // 4
-            if session.wake_at and state.status is not Status.RUNNING:
-                session.wake_at -= session.preview.clock_offset
             if session.revision is None:
                 preview = _encode(session.preview).decode()
         else:
@@ -228,12 +229,10 @@ class RunningTurn:
             self.listener({"type": "delta", "sessionId": self.session.id, "text": text})
 
 
-def _first_due(waits: list[tuple[Branch, OpenWait]]) -> float | None:
-    first = None
-    for _, wait in waits:
-        if wait.due and (first is None or wait.due < first):
-            first = wait.due
-    return first
+def _first_due(waits: list[tuple[Branch, OpenWait]], clock_offset: float) -> float | None:
+    """By the real clock, which the session's is ahead of by `clock_offset`."""
+    dues = [wait.due for _, wait in waits if wait.due]
+    return min(dues) - clock_offset if dues else None
 
 
 def _clipped(visit: Visit) -> Visit:
