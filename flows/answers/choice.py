@@ -8,12 +8,15 @@ from flows.answers.bounds import as_count
 from flows.answers.folding import EDGE, fold, plain, words_in
 from flows.answers.language import Language
 from flows.answers.numerals import in_digits
-from flows.answers.sentence import UNSURE, Mention, apart, frame_of, is_aside, says_more, settle, weigh
+from flows.answers.sentence import UNSURE, Mention, apart, clauses_of, frame_of, says_more, settle, weigh
 from flows.answers.types import Expected, Option, Reading, Unclear, Understood
 from flows.engine.values import as_text
 
 _EDGE = re.compile(EDGE)
 _POSITION = r"(?:<option> ?|#)(\d{1,3})|(\d{1,3})(?:st|nd|rd|th)(?: (?:1|<option>))?|(?P<last><final>)(?: 1)?"
+_NUMBERED = r"[^\W\d]*\d\w*|<positions>|<numeral>"
+_TAKES_A_SIDE = "<picking>|<negation>|<refusal> ?(?:<lead_in> )?@"
+_BETWEEN_ITEMS = "<around_list>|<negation>|<refusal>|<but>|<with>"
 
 
 def exact_option(text: str, options: Sequence[Option]) -> Option | None:
@@ -27,7 +30,7 @@ def read_choice(text: str, expected: Expected, language: Language) -> Reading:
     text, mentions = _mentions(text, options, language)
     frame = frame_of(text, mentions)
     # "X-large" is not "large".
-    if is_aside(frame, language) or re.search("[a-z]-@", frame):
+    if _is_remark(frame, language) or re.search("[a-z]-@", frame):
         return UNSURE
     reading = settle(
         text, mentions, language, missing=Unclear("answer.choice.missing"), show=lambda at: options[at].label
@@ -35,6 +38,14 @@ def read_choice(text: str, expected: Expected, language: Language) -> Reading:
     if isinstance(reading, Understood):
         return Understood(options[reading.value].value, reading.surplus)
     return reading
+
+
+def _is_remark(frame: str, language: Language) -> bool:
+    """Whether an option is talked about, as in "@ takes an hour", and neither picked nor ruled out."""
+    return language.has("<aside>", frame) or any(
+        "@" in clause and says_more(clause, language) and not language.has(_TAKES_A_SIDE, clause)
+        for clause in clauses_of(language.without("<idiom>", frame), language)
+    )
 
 
 def read_listed(text: str, expected: Expected) -> Reading | None:
@@ -61,21 +72,17 @@ def read_choices(text: str, expected: Expected, language: Language) -> Reading:
     everything = set(range(len(expected.options)))
     text, mentions = _mentions(text, expected.options, language)
     frame = frame_of(text, mentions)
-    if not mentions and _is_just("<none>", frame, language):
+    if not mentions and _is_just("<none>|^<no>(?:,? <thanks>)?[.!]*$", frame, language):
         return _picked(set(), expected)
     if any(len(mention.values) != 1 for mention in mentions):
         return UNSURE
-    if _is_just("<all> <except>(?= @)" if mentions else "<all>", frame, language):
+    if _is_just("<all>,? <except>(?= (?:<lead_in> )?@)" if mentions else "<all>", frame, language):
         return _picked(everything - {mention.values[0] for mention in mentions}, expected)
     if not mentions:
         both = len(everything) == 2 and _is_just("<both>", frame, language)
         return _picked(everything, expected) if both else Unclear("answer.multiChoice.missing")
     stance = weigh(text, mentions, language)
-    if (
-        not (stance and stance.wanted)
-        or is_aside(frame, language)
-        or language.has("<all>|@ <range> @", frame)
-    ):
+    if not (stance and stance.wanted) or language.has("<aside>|<all>(?<!thats all)|@ <range> @", frame):
         return UNSURE
     # In "no ham, olives and basil" the refusal may cover the whole list.
     if (
@@ -87,9 +94,8 @@ def read_choices(text: str, expected: Expected, language: Language) -> Reading:
     wanted = {mention.values[0] for mention in stance.wanted}
     if wanted & {mention.values[0] for mention in stance.refused}:
         return UNSURE
-    # Dropping the pineapple from "ham and pineapple" would store an order that nobody gave.
-    items = language.pattern("[,;&+/]|<and>|(?<=@ )<with>").split(frame)
-    if any("@" not in item and says_more(item, language) for item in items):
+    # Dropping the pineapple from "ham egg pineapple" would store an order that nobody gave.
+    if says_more(language.without(_BETWEEN_ITEMS, language.without("<idiom>", frame)), language):
         return Unclear("answer.multiChoice.missing")
     return _picked(wanted, expected, says_more(frame, language))
 
@@ -139,19 +145,33 @@ def _mentions(text: str, options: Sequence[Option], language: Language) -> tuple
     if mentions := apart(_by_name(folded, options, language)):
         return folded, mentions
     counted = in_digits(text, language)
+    counted = language.pattern("<positions>").sub(
+        lambda word: f" {language.place_of('positions', word) + 1}th ", counted
+    )
     # "One, please" says how many, not which.
     if not re.match(r"one\b", folded) and (mentions := _by_position(counted, options, language)):
         return counted, mentions
     return folded, _by_part(folded, options, language)
 
 
-def _by_name(text: str, options: Sequence[Option], language: Language) -> Iterator[Mention]:
+def _spellings(text: str, options: Sequence[Option], language: Language) -> dict[str, list[int]]:
+    """The options' names that the text holds, also as "eggs" for Egg and "pick up" for Pickup."""
     named: dict[str, list[int]] = {}
     for index, option in enumerate(options):
         for name in {_name(option.label), _name(option.value) if isinstance(option.value, str) else ""}:
-            if name and name in text:
-                named.setdefault(name, []).append(index)
-    for name, indexes in named.items():
+            named.setdefault(name, []).append(index)
+    for pair, first, second in re.findall(r"\b(?=(([a-z]{2,})[ -]([a-z]{2,})))", text):
+        for joint in ("", " ", "-"):
+            if indexes := named.get(first + joint + second):
+                named.setdefault(pair, indexes)
+    for plural in re.findall(r"\b[a-z]{3,}s\b", text):
+        if (indexes := named.get(plural[:-1])) and says_more(plural, language):
+            named.setdefault(plural, indexes)
+    return {name: indexes for name, indexes in named.items() if name and name in text}
+
+
+def _by_name(text: str, options: Sequence[Option], language: Language) -> Iterator[Mention]:
+    for name, indexes in _spellings(text, options, language).items():
         # An option called "A", "It" or "No" turns up in sentences that do not mean it.
         common = (len(name) == 1 and name.isascii()) or not says_more(name, language)
         common = common or language.pattern("<no>|<okay>").fullmatch(name) is not None
@@ -162,7 +182,7 @@ def _by_name(text: str, options: Sequence[Option], language: Language) -> Iterat
                 continue
             if re.search(r"\d[.,:]$", before[-2:]) and name[0].isdigit():
                 continue
-            if re.match(r"[.,:]\d|[+#]", after):
+            if re.match(r"[.,:]\d|#|\+(?![a-z])", after):
                 continue
             if common and (
                 says_more(before, language) or not language.has("^(?: ?<thanks>)?(?:[,.!]|$)", after)
@@ -173,14 +193,14 @@ def _by_name(text: str, options: Sequence[Option], language: Language) -> Iterat
 
 def _by_position(text: str, options: Sequence[Option], language: Language) -> list[Mention]:
     # Beside "March 2" or "2 nights", neither "2" nor "the 2nd" need mean the second option.
-    numbered = any(re.search(r"\d", in_digits(option.label, language)) for option in options[:50])
+    numbered = any(language.has(_NUMBERED, in_digits(option.label, language)) for option in options[:50])
     mentions = []
     for found in language.pattern(_POSITION + r"|(\d{1,3})").finditer(text):
         if numbered and not found["last"] and not language.has("<option>|(?<= )1$", found[0]):
             return []
         position = len(options) if found["last"] else int(found[1] or found[2] or found[4])
         mentions.append(Mention(*found.span(), (position - 1,) if 1 <= position <= len(options) else ()))
-        if found[4] and re.search(r"[^\d ,.&+]", language.without("<and>|<thanks>", text)):
+        if found[4] and re.search(r"[^\d ,.&+)]", language.without("<and>|<thanks>", text)):
             return []
     return [] if says_more(frame_of(text, mentions), language) else mentions
 

@@ -8,10 +8,11 @@ from functools import lru_cache
 
 from flows.answers.calendar_words import calendar_of
 from flows.answers.language import Language
-from flows.answers.sentence import Mention, apart
+from flows.answers.sentence import Mention, apart, says_more
 
 # A day and month that passed this recently may be meant as they were, or for next year.
 RECENT = timedelta(60)
+_BARE_DAY = r"(?P<the><the_day> )?(?P<day>\d\d?)(?(the)| ?<day_mark>)"
 
 Days = tuple[date, ...]
 
@@ -30,6 +31,13 @@ class DateFinder:
             for pattern, meaning in _forms(self.language)
             for found in pattern.finditer(text)
         )
+
+    def find_bare_day(self, text: str) -> list[Mention]:
+        """A day of the month such as "el 10" or "10日", which in a longer sentence may count anything."""
+        found = self.language.pattern(_BARE_DAY).search(text)
+        if not found or says_more(f"{text[: found.start()]} {text[found.end() :]}", self.language):
+            return []
+        return [Mention(*found.span(), self._day_of_month(found))]
 
     def monday(self, weeks_on: int = 0) -> date:
         return self.today + timedelta(7 * weeks_on - self.today.weekday())
@@ -95,7 +103,8 @@ class DateFinder:
         return (self.today + timedelta(-days if self.language.has("<ago>", found[0]) else days),)
 
     def _weekday_of_week(self, found: re.Match[str]) -> Days:
-        monday = self.monday(self.calendar.near["week"][found["week"]])
+        week = found.groupdict().get("week")
+        monday = self.monday(self.calendar.near["week"][week] if week else 1)
         return (monday + timedelta(self.calendar.weekdays[found["weekday"]]),)
 
     def _weekday(self, found: re.Match[str]) -> Days:
@@ -139,7 +148,7 @@ def _forms(language: Language) -> list[tuple[re.Pattern[str], Callable[[DateFind
     weekday = rf"(?P<weekday>{calendar.weekdays.source})"
     week = rf"(?P<week>{calendar.near['week'].source})"
     span = r"(?P<count>\d{1,3}|an?) ?(?:<days>|(?P<weeks><weeks>))"
-    dotted = r"|\d\d?\.(?:0?\d|1[0-2])\.(?!\d)" if calendar.order == "dmy" else ""
+    dotted = r"|\d\d?\.(?:0?\d|1[0-2])\.(?!\d)|^\d\d?\.(?:0?\d|1[0-2])$" if calendar.order == "dmy" else ""
     mark = r"(?:[-/]|\. ?)"
     numeric = rf"\d{{4}}{mark}\d\d?{mark}\d\d?|\d\d?{mark}\d\d?{mark}(?:\d{{4}}|\d\d)|\d\d?/\d\d?{dotted}"
     day_of = rf"{start}(?:the )?{day}(?: ?<ordinal>)?(?: day)?(?: <of>| in|,)?"
@@ -159,6 +168,7 @@ def _forms(language: Language) -> list[tuple[re.Pattern[str], Callable[[DateFind
         rf"(?<!for ){span} ?(?:<from_now>|<ago>)": DateFinder._counted,
         rf"(?:<this> |<next> )?{weekday},?(?: <of>| in)?(?: the)? ?{week}": DateFinder._weekday_of_week,
         rf"{week},? ?(?:<lead_in> ?)?{weekday}": DateFinder._weekday_of_week,
+        rf"<of_next_week>{weekday}": DateFinder._weekday_of_week,
         rf"(?:(?:<this>|<next>|<last>) ?)?{weekday}(?: <after_weekday>)?": DateFinder._weekday,
     }
     return [(language.pattern(form), meaning) for form, meaning in forms.items()]

@@ -11,7 +11,7 @@ from flows.answers.sentence import UNSURE, Mention, frame_of, settle
 from flows.answers.types import Expected, Reading, Unclear, Understood
 
 # What moves a date, or is a piece of it that no form took: "a week from @", "the 1st @ of the month".
-_MOVED = r"<shifted_date>|\d+(?:st|nd|rd|th) @|@,? (?:\d\d|\d\d \d\d)$|@ <of> \d+"
+_MOVED = r"<shifted_date>|\d+(?:st|nd|rd|th) @|@,? (?:\d\d|\d\d \d\d)$|@ <of> \d+|^\d\d? @"
 # A day of the month that stands apart from its weekday, as in "Freitag, den 18.".
 _STRAY_DAY = r"@,? <the_day> \d\d?|@ \d\d?(?=\.? (?:(?:a )?<at>|<thanks>)(?![a-z]))|\d\d? ?<day_mark>"
 
@@ -36,7 +36,7 @@ def read_date(text: str, expected: Expected, language: Language) -> Reading:
     text = re.sub(r"(?<=\d{4}-\d\d-\d\d)t(?=\d)", " ", text)
     looks_back = (latest is not None and latest <= today) or language.has("<past>", text)
     finder = DateFinder(language, today, looks_back=looks_back)
-    mentions = _with_weekdays_placed(text, finder.find(text), finder)
+    mentions = _with_weekdays_placed(text, finder.find(text), finder) or finder.find_bare_day(text)
     example = format_date(today + timedelta(7), "long", language.locale)
     reading = settle(
         text,

@@ -9,7 +9,7 @@ from flows.answers.types import Expected, Reading, Unclear
 
 INVALID = Unclear("answer.email.invalid")
 
-_WORD = re.compile(r"""[^\s<>()\[\],;:"“”‘]+""")
+_WORD = re.compile(r"""[^\s<>()\[\],;:"“”‘\u2600-\u27bf\U0001f000-\U0001faff]+""")
 _SPOKEN = re.compile(
     r"([\w.+-]+(?: dot [\w+-]+)*) (?:at|@) ([\w-]+(?:(?: dot |\.)[\w-]+)+)\.?", re.IGNORECASE
 )

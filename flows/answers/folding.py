@@ -13,8 +13,8 @@ _INVISIBLE = dict.fromkeys(
 _INVISIBLE |= dict.fromkeys(range(0x2066, 0x206A))
 # Normalising would turn 2² into 22.
 _POWERS = {ord(sign): f"^{unicodedata.digit(sign)}" for sign in "⁰¹²³⁴⁵⁶⁷⁸⁹"}
-_SIGNS = str.maketrans("’‘ʼ´`“”„‐‑–—−،、؟。।ı", "'''''\"\"\"-----,,?..i")
-_ACCENTS = re.compile("[\u0300-\u036f\u064b-\u0655\ufe0f\U0001f3fb-\U0001f3ff¿¡]")
+_SIGNS = str.maketrans("’‘ʼ´`“”„‐‑–—−،、؟。।ı", "'''''\"\"\"-----,,?..i") | {ord("œ"): "oe"}
+_ACCENTS = re.compile("[\u0300-\u036f\u064b-\u0655\u20e3\ufe0f\U0001f3fb-\U0001f3ff¿¡]")
 _CONTRACTION = re.compile(r"(?<=n)'(?=t\b)|\b(that|it|let|what|there|who|where)'(?=s\b)")
 
 

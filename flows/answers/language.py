@@ -47,6 +47,11 @@ class Language:
     def without(self, template: str, text: str) -> str:
         return " ".join(self.pattern(template).sub(" ", text).split())
 
+    def place_of(self, kind: str, word: re.Match[str]) -> int:
+        """Which line of the kind, from 0, found the word."""
+        lines = enumerate(self.own[kind])
+        return next(place for place, line in lines if self.pattern(line).match(word.string, word.start()))
+
 
 @lru_cache(maxsize=64)
 def language_of(tag: str) -> Language:

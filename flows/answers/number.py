@@ -8,7 +8,7 @@ from flows.answers.bounds import as_count, as_number
 from flows.answers.language import Language
 from flows.answers.languages.english_numbers import SCALES
 from flows.answers.numerals import in_digits
-from flows.answers.sentence import UNSURE, Mention, frame_of, is_aside, settle
+from flows.answers.sentence import UNSURE, Mention, frame_of, says_more, settle
 from flows.answers.types import Expected, Reading, Unclear
 
 MOST_DIGITS = 40
@@ -21,11 +21,13 @@ _NUMBER = (
 )
 # What changes a number's value, or shows that it is a piece of something else.
 _ALTERED = (
-    r"<fraction>|<arithmetic>|<numeral>|<point> @|@ @|@ ?[\^*/:+]|[\^*/=<>≤≥] ?@"
+    r"<aside>|<fraction>|<arithmetic>|<numeral>|<point> @|@ @|@ ?[\^*/:+]|[\^*/=<>≤≥] ?@|\w+ ?\+ ?@"
     r"|^- @|[a-z]-@|\d\w*(?<!\^\d)"
 )
 # Accountants write a negative number like this, and others do not.
 _PERHAPS_NEGATIVE = re.compile(r"\([$€£]?@\)|@-$")
+_AFTER_A_RATING = "^(?:<stars>|<sequel>|<turn>|<okay>|-)"
+_ABOUT_THE_NUMBER = r"\d\w*|<hedge>|<retraction>|^<not>(?: really)?[,.!]*$"
 
 
 def read_number(text: str, expected: Expected, language: Language) -> Reading:
@@ -46,16 +48,30 @@ def read_rating(text: str, expected: Expected, language: Language) -> Reading:
     scale = range(1 if least is None else least, (5 if most is None else most) + 1)
     invalid = Unclear("answer.rating.invalid", {"minimum": str(scale.start), "maximum": str(scale.stop - 1)})
     text = in_digits(text, language)
-    if re.fullmatch("[★⭐][★⭐ ]*[☆ ]*", text):
-        text = str(text.count("★") + text.count("⭐"))
+    if re.fullmatch("[★⭐🌟][★⭐🌟 ]*[☆ ]*", text):
+        text = str(len(re.findall("[★⭐🌟]", text)))
+    text = _without_comments(re.sub(r"(?<=\d)\*(?! ?\d)", "", text), language)
     # "It took 3 days" rates nothing.
     text = language.without(r"\d+ (?:<minutes>|<hours>|<days>|<weeks>)", text)
     if out_of := language.pattern(r"(?:/|<out_of>) ?(\d+)").search(text):
         if int(out_of[1]) != scale.stop - 1:
             return invalid
         text = text[: out_of.start()] + text[out_of.end() :]
+    # Nor does "2 items were missing".
+    for counted in re.findall(r"\d ([^\d,;.!?]+)", text):
+        if says_more(counted, language) and not language.has(_AFTER_A_RATING, counted):
+            return invalid
     return _read(
         text, language, invalid, lambda value: None if type(value) is int and value in scale else invalid
+    )
+
+
+def _without_comments(text: str, language: Language) -> str:
+    """In "1, never again" the negation is about what is rated, not about the number."""
+    return " ".join(
+        part
+        for part in re.split(r"(?<=[,;.!]) | (?=- )", text)
+        if not language.has("<negation>", part) or language.has(_ABOUT_THE_NUMBER, part)
     )
 
 
@@ -67,9 +83,7 @@ def _read(
         Mention(*found.span(), _values(found, language)) for found in language.pattern(_NUMBER).finditer(text)
     ]
     frame = frame_of(text, mentions)
-    if mentions and (
-        language.has(_ALTERED, frame) or _PERHAPS_NEGATIVE.search(frame) or is_aside(frame, language)
-    ):
+    if mentions and (language.has(_ALTERED, frame) or _PERHAPS_NEGATIVE.search(frame)):
         return UNSURE
     return settle(
         text,

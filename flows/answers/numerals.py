@@ -2,22 +2,35 @@
 
 import re
 
-from flows.answers.folding import fold
+from flows.answers.folding import fold, words_in
 from flows.answers.language import Language
 from flows.answers.languages.english_numbers import CARDINALS, ORDINALS, SCALES
 
 _VALUES = CARDINALS | ORDINALS
 _WORD = f"(?:{'|'.join([*_VALUES, *SCALES])})"
 _RUN = re.compile(rf"\b(?:a (?=(?:{'|'.join(SCALES)})\b))?{_WORD}(?:(?:[ -]| and ){_WORD})*\b")
+_AROUND_A_NUMBER = (
+    "<people>|<stars>|<days>|<weeks>|<from_now>|<in>|<hour_mark>|<oclock>|<half_to>|<and_half>|<pm>"
+    "|(?:<in_the> )?(?:<morning>|<afternoon>|<evening>|<night>)|<wish>|<filler>|<lead_in>"
+)
 
 
 def in_digits(text: str, language: Language) -> str:
-    """The folded text, its numbers in digits. Other languages' are known only as a whole message."""
-    text = fold(text.replace("@", " at "))
-    counting = "|".join(language.own.get("counting", ())).split("|")
-    if (word := text.rstrip(".!")) and word in counting:
-        return str(counting.index(word))
+    """The folded text, its numbers in digits."""
+    text = _with_own_number(fold(text.replace("@", " at ").replace("🔟", "10")), language)
     return _RUN.sub(_digits, language.without("<not_a_number>", text))
+
+
+def _with_own_number(text: str, language: Language) -> str:
+    """Another language's small number, unless an unknown word may be the rest of a larger one."""
+    if found := language.pattern("<counting>").search(text):
+        before, after = text[: found.start()], text[found.end() :]
+        value = language.place_of("counting", found)
+        # The word for 1 is often the article too.
+        rest = f"{before} {after}"
+        if not words_in(rest if value == 1 else language.without(_AROUND_A_NUMBER, rest)):
+            return f"{before}{value}{after}"
+    return text
 
 
 def _digits(run: re.Match[str]) -> str:

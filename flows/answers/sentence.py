@@ -1,7 +1,7 @@
 """Which of the things that a sentence mentions is its answer.
 
 A reader finds the mentions. Here each becomes an `@`, and the words around them decide: "not @" rules one
-out, "@ or @" and "maybe @" leave the question open.
+out; "@ or @", "maybe @" and "are you open @?" leave the question open.
 """
 
 import re
@@ -20,7 +20,7 @@ _THEN_MENTION = "(?:[ -]?<lead_in>){0,3}[ -]?@"
 _REFUSED = f"(?:<refusal>|<inexact>){_THEN_MENTION}$"
 _OPEN = (
     r"<hedge>|@,? ?<or>|<or> ?@|@ ?<or_more>"
-    r"|\d+(?:st|nd|rd|th)? ?(?:<or>|<range>|<and>|[-/~]) ?@"
+    r"|\d+(?:st|nd|rd|th|\.)? ?(?:<or>|<range>|<and>|[-/~]) ?@"
     r"|@ ?(?:[-/~] ?|<range> )\d+(?:st|nd|rd|th)?(?! [a-z])|@ <and> \d+(?! ?\w)"
     # "The @ before @" and "@ with extra @" do not rule the second one out.
     rf"|@(?: \w+)? <inexact>{_THEN_MENTION}"
@@ -60,9 +60,27 @@ def clauses_of(text: str, language: Language) -> list[str]:
     return [clause.strip() for clause in re.split(_BREAK, language.pattern("<turn>").sub(",", text))]
 
 
+def sentences_of(text: str) -> list[str]:
+    return re.findall(r"[^.!?;]+[.!?;]*", text)
+
+
 def says_more(text: str, language: Language) -> bool:
     """Whether any word is left besides those that people wrap an answer in."""
     return bool(words_in(text) and words_in(language.without("<wish>|<filler>|<lead_in>|<and>", text)))
+
+
+def _asks_back(frame: str, language: Language) -> bool:
+    """Whether a mention is asked about, as in "are you open @?". "Can we do @?" and "@?" propose it."""
+    for sentence in sentences_of(frame):
+        clauses = list(filter(None, clauses_of(sentence, language)))
+        for place, clause in enumerate(clauses, 1):
+            if "@" not in clause:
+                continue
+            marked = "?" in sentence and place == len(clauses) and says_more(clause, language)
+            asks = marked or language.has("<asking>", clause)
+            if language.has("<inquiry>", clause) or (asks and not language.has("<proposal>", clause)):
+                return True
+    return False
 
 
 def weigh(text: str, mentions: Sequence[Mention], language: Language) -> Stance | None:
@@ -70,6 +88,8 @@ def weigh(text: str, mentions: Sequence[Mention], language: Language) -> Stance 
     frame = frame_of(text, mentions)
     cues = language.without("<idiom>", frame)
     if language.has(_OPEN, cues) or (not language.reads_sentences and says_more(frame, language)):
+        return None
+    if _asks_back(cues, language):
         return None
     stance = Stance([], [], frame)
     waiting = iter(mentions)
@@ -105,7 +125,8 @@ def settle(
     if not all(mention.values for mention in mentions):
         return impossible or missing
     stance = weigh(text, mentions, language)
-    if stance is None or not stance.wanted:
+    # "@ no @" corrects the first, or rules out the second.
+    if stance is None or not stance.wanted or language.has("@ <no> @", stance.frame):
         return UNSURE
     first, *others = (mention.values for mention in stance.wanted)
     values = [value for value in first if all(value in other for other in others)]
@@ -120,8 +141,3 @@ def settle(
     if len(allowed) > 1:
         return Unclear(ambiguous, {"first": show(allowed[0]), "second": show(allowed[1])})
     return Understood(allowed[0], says_more(stance.frame, language))
-
-
-def is_aside(frame: str, language: Language) -> bool:
-    """Whether a mention is only asked or talked about, as in "how much is the @?"."""
-    return any("@" in clause and language.has("<aside>", clause) for clause in clauses_of(frame, language))

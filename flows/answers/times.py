@@ -9,6 +9,7 @@ from flows.answers.language import Language
 from flows.answers.numerals import in_digits
 from flows.answers.sentence import UNSURE, Mention, apart, frame_of, says_more, settle
 from flows.answers.types import Expected, Reading, Unclear, Understood
+from flows.answers.zones import is_elsewhere
 
 DAY = 24 * 60
 # The hours that each part of the day, or meal, covers when people speak of it: from, and up to.
@@ -46,7 +47,7 @@ _FROM_NOW = (
 )
 # What moves a time, or is a piece of it that the clock form did not take.
 _MOVED = (
-    r"<fraction>|<zone>|<shifted_time>|@ \d\d?$|@[+-]\d+"
+    r"<fraction>|<shifted_time>|@ \d\d?$|@[+-]\d+"
     r"|@ <numeral>|<numeral> (?:<to>|<past_hour>) @|@ \d\d? <minutes>|<minutes> @"
 )
 
@@ -81,7 +82,8 @@ def read_time(text: str, expected: Expected, language: Language) -> Reading:
     )
     if isinstance(reading, Unclear):
         return reading
-    if language.has(_MOVED, frame_of(text, mentions)):
+    frame = frame_of(text, mentions)
+    if language.has(_MOVED, frame) or is_elsewhere(frame, expected.now, language):
         return UNSURE
     return Understood(reading.value.isoformat("minutes"), reading.surplus)
 
@@ -121,6 +123,9 @@ def _is_a_time(found: re.Match[str], language: Language) -> bool:
         may_be_hour = minutes <= 12 or minutes < int(found["hour"] or 0)
         if minutes % 5 or (may_be_hour and not language.has("<at> $", before[-20:])):
             return False
+    # So is "9-10 am".
+    if found["mark"] == "-" and found["minute"].isdigit() and 10 <= int(found["minute"]) <= 24:
+        return False
     sure = ("after", "oclock", "noon", "midnight", "half_past", "half_to")
     if any(found[part] for part in sure) or (found["mark"] or "").strip() not in ("", ".", "-"):
         return True

@@ -4,12 +4,11 @@ A clause counts only when every word of it is known, so "that is not right" is a
 nothing. The rest of the message can only cast doubt, except that asking for a change is a no.
 """
 
-import re
 from enum import Enum, auto
 
 from flows.answers.folding import fold, words_in
 from flows.answers.language import Language
-from flows.answers.sentence import UNSURE, clauses_of
+from flows.answers.sentence import UNSURE, clauses_of, sentences_of
 from flows.answers.types import Expected, Reading, Unclear, Understood
 
 
@@ -49,7 +48,7 @@ def _statements(text: str, language: Language) -> tuple[list[str], bool]:
     """The clauses that state something, and whether the message also asks something."""
     statements: list[str] = []
     asks = False
-    for sentence in re.findall(r"[^.!?;]+[.!?;]*", text):
+    for sentence in sentences_of(text):
         clauses = [clause for clause in clauses_of(sentence, language) if clause]
         for index, clause in enumerate(clauses):
             if question := language.pattern("<question>").search(clause):
@@ -89,7 +88,8 @@ def _plain_meaning(clause: str, language: Language) -> list[Says]:
     kinds = [word.lastgroup for word in known.finditer(clause)]
     if "not" in kinds:
         doubled = kinds.count("not") > 1 or "bad" in kinds
-        return [Says.YES, Says.NO] if doubled else [Says.NO]
+        torn = language.has("<not> <no>$|^<yes> <not>$", clause)
+        return [Says.YES, Says.NO] if doubled or torn else [Says.NO]
     said = [Says.NO] if {"no", "bad"} & set(kinds) else []
     if {"yes", "good"} & set(kinds) or ("stress" in kinds and not said):
         said.append(Says.YES)

@@ -15,6 +15,7 @@ from flows.answers.language import language_of
 TYPES = get_args(InputType)
 PACKAGE = Path(flows.answers.__file__).parent
 LANGUAGES = sorted(file.stem for file in PACKAGE.glob("languages/??.toml"))
+NOT_IN_ENGLISH = ("counting", "positions", "numeral", "half_to", "of_next_week")
 PIECES = """0 1 7 12 24 31 60 2027 9999 0000 ٣ ² ½ : . , / - + @ ? ' ( § ⭐ \x00 \ud800 ﷺ İ
 one twenty hundred million and a oh half quarter past to at in the of not or no yes but
 next last week days ago march may friday tomorrow pm noon night th
@@ -81,7 +82,7 @@ def test_a_very_long_message_is_not_searched(reading, input_type):
 def test_every_language_uses_known_kinds_of_word_that_compile(code):
     language = language_of(code)
     assert language.reads_sentences
-    assert set(language.own) <= {*language.english, "counting", "numeral", "half_to"}
+    assert set(language.own) <= {*language.english, *NOT_IN_ENGLISH}
     for kind in language.own:
         assert not language.pattern(f"<{kind}>").fullmatch("")
 
