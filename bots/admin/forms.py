@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from django import forms
+from django.core import signing
 from django.core.validators import ProhibitNullCharactersValidator
 from django.template.loader import render_to_string
 from django.utils.text import camel_case_to_spaces
@@ -24,6 +25,11 @@ def _choices(*names: Iterable[str]) -> list[tuple[str, str]]:
 
 def _label(key: str) -> str:
     return camel_case_to_spaces(key).replace(".", ": ").capitalize()
+
+
+def _in_words(value: Any) -> str:
+    values = list(value.values()) if isinstance(value, dict) else value
+    return ", ".join(values) if isinstance(values, list) else str(values or "")
 
 
 class LinesField(forms.CharField):
@@ -139,6 +145,39 @@ class BotForm(forms.ModelForm):
         ]
         if ready and not bot.pk:
             self.initial["provider"] = ready[0]
+        self.stored = dict(self.initial)
+        # An edit is what differs from the page as it was opened, whatever has been saved since.
+        self.initial = self._carried("opened")
+
+    def _carried(self, name: str) -> dict[str, Any]:
+        try:
+            return self.stored | signing.loads(self.data.get(name, ""))
+        except signing.BadSignature:
+            return self.stored
+
+    def snapshots(self) -> dict[str, str]:
+        """For hidden inputs: the settings as the page was opened, and as it was last shown."""
+        values = {"opened": self.initial, "shown": self.stored}
+        return {name: signing.dumps(each, compress=True) for name, each in values.items()}
+
+    def clean(self) -> None:
+        super().clean()
+        if not self.instance.pk:
+            return
+        if "wording" in self.cleaned_data:
+            typed, opened = self.cleaned_data["wording"] or {}, self.initial["wording"]
+            edits = {key: typed.get(key) for key in DEFAULTS if typed.get(key) != opened.get(key)}
+            self.cleaned_data["wording"] = {
+                k: text for k, text in (self.stored["wording"] | edits).items() if text
+            }
+        shown = self._carried("shown")
+        for name in self.changed_data:
+            theirs = self.stored.get(name)
+            if theirs not in (shown.get(name), self.cleaned_data.get(name)):
+                message = (
+                    f"Someone else has changed this to “{_in_words(theirs)}”. Save again to apply your edit."
+                )
+                self.add_error(name, message)
 
     def clean_slug(self) -> str:
         slug = self.cleaned_data["slug"]

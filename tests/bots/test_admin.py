@@ -75,6 +75,35 @@ def test_the_form_keeps_what_it_does_not_show(signed_in, editor, shop):
     assert (bot["name"], bot["tools"], versions_of(bot)) == ("Shop", ["gone"], (1, 1))
 
 
+def hidden_inputs(page):
+    return dict(re.findall(r'type="hidden" name="(opened|shown)" value="([^"]+)"', page.text))
+
+
+def test_the_form_does_not_put_back_what_was_changed_elsewhere(signed_in, editor, shop):
+    editor.data("PUT", "bots/shop", {"public": True})
+    browser = signed_in("editor")
+    form = FORM | {"public": "on"} | hidden_inputs(browser.get(f"{shop}/change/"))
+    theirs = {"public": False, "locale": "de", "wording": {"apology": "Oops"}}
+    editor.data("PUT", "bots/shop", theirs)
+    assert browser.post(f"{shop}/change/", form | {"description": "Mine"}).status_code == 302
+    assert editor.data("GET", "bots/shop").items() >= (theirs | {"description": "Mine"}).items()
+
+
+def test_the_second_of_two_forms_is_told_and_keeps_its_edits(signed_in, editor, shop):
+    browser = signed_in("editor")
+    form = FORM | {"description": "Mine", "wording-stopped": "Halt"}
+    opened = hidden_inputs(browser.get(f"{shop}/change/"))
+    editor.data("PUT", "bots/shop", {"description": "Theirs", "locale": "de", "wording": {"apology": "Oops"}})
+    page = browser.post(f"{shop}/change/", form | opened)
+    assert "changed this to “Theirs”" in page.text and "Mine</textarea>" in page.text
+    assert editor.data("GET", "bots/shop")["description"] == "Theirs"
+
+    browser.post(f"{shop}/change/", form | hidden_inputs(page))
+    bot = editor.data("GET", "bots/shop")
+    assert (bot["description"], bot["locale"]) == ("Mine", "de")
+    assert bot["wording"] == {"apology": "Oops", "stopped": "Halt"}
+
+
 def test_the_form_refuses_a_taken_id_and_an_unknown_locale(signed_in, shop):
     page = signed_in("editor").post("/admin/bots/bot/add/", FORM | {"slug": "shop", "locale": "zz"})
     assert set(page.context["adminform"].form.errors) == {"slug", "locale"}
