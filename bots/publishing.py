@@ -35,6 +35,8 @@ class Change:
     # A stored version to make live.
     version: int | None = None
     base_version: int | None = None
+    # What the author last saw in the fields that `settings` names.
+    base_settings: dict[str, Any] = field(default_factory=dict)
     # Skips `checks`, never the validator.
     force: bool = False
 
@@ -118,6 +120,10 @@ def _plan(bot: Bot, change: Change) -> _Plan:
         message = f"You edited version {change.base_version}, but the newest is {newest}{by}."
         raise Refusal(409, "stale_version", message, version=newest)
     for name, value in change.settings.items():
+        current = getattr(bot, name)
+        if bot.pk and current not in (value, change.base_settings.get(name, current)):
+            message = f"Someone else has changed the bot's {name.replace('_', ' ')} since you read it."
+            raise Refusal(409, "stale_settings", message)
         setattr(bot, name, value)
 
     is_new = change.graph is not None and not _same(change.graph, latest.graph if latest else None)

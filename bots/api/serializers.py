@@ -84,6 +84,12 @@ class BotSerializer(PublishSerializer):
     baseVersion = serializers.IntegerField(
         source="base_version", required=False, allow_null=True, write_only=True, help_text="The one edited."
     )
+    baseSettings = serializers.DictField(
+        source="base_settings",
+        required=False,
+        write_only=True,
+        help_text="The fields sent, as they were read.",
+    )
 
     version = serializers.IntegerField(source="flow.latest.number", read_only=True, allow_null=True)
     liveVersion = serializers.IntegerField(source="flow.live.number", read_only=True, allow_null=True)
@@ -143,7 +149,9 @@ def read_change(body: Json, stored: Bot | None = None) -> Change:
     values = dict(serializer.validated_data)
     graph = values.pop("flow")["latest"]["graph"] if "flow" in values else None
     options = {name: values.pop(name) for name in ("publish", "base_version", "force") if name in values}
-    return Change(settings=values, graph=graph, **options)
+    read = values.pop("base_settings", {})
+    base = {str(field.source): read[name] for name, field in serializer.fields.items() if name in read}
+    return Change(settings=values, graph=graph, base_settings=base, **options)
 
 
 def unknown_fields(body: Mapping[str, Any]) -> list[JsonObject]:

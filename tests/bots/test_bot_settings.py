@@ -100,7 +100,14 @@ def test_a_newer_export_format_is_explained(editor):
 
 
 def test_no_value_in_any_field_is_a_server_error(editor):
-    fields = [*editor.data("POST", "bots", SHOP), "publish", "baseVersion", "force", "formatVersion"]
+    fields = [
+        *editor.data("POST", "bots", SHOP),
+        "publish",
+        "baseVersion",
+        "baseSettings",
+        "force",
+        "formatVersion",
+    ]
     for field in fields:
         for value in (None, True, -1, 1e308, 10**40, "", "\0", "x" * 300, [], [None], ["\0"], {"\0": {}}):
             assert editor.send("PUT", "bots/shop", {field: value}).status_code in (200, 400, 409), (

@@ -79,6 +79,16 @@ def test_the_second_of_two_tabs_is_told_who_saved_first(editor, put):
     assert (error["code"], error["version"]) == ("stale_version", 2) and "the editor" in error["message"]
 
 
+def test_a_setting_that_changed_since_it_was_read_is_not_replaced(editor, put):
+    read = {"timeZone": "UTC", "description": ""}
+    put(timeZone="Asia/Tokyo", baseSettings=read)
+    second = {"timeZone": "Europe/Oslo", "description": "Second", "baseSettings": read}
+    error = editor.error(409, "PUT", "bots/shop", second)
+    assert error["code"] == "stale_settings" and "time zone" in error["message"]
+    assert editor.data("GET", "bots/shop")["description"] != "Second"
+    put(timeZone="Asia/Tokyo", locale="de", baseSettings=read)
+
+
 def test_a_prompt_bots_graph_is_validated_only_when_it_would_run(editor):
     editor.data("POST", "bots", {"name": "Shop", "_visualFlow": BROKEN})
     assert editor.error(400, "PUT", "bots/shop", FLAG)["code"] == "invalid_flow"

@@ -204,6 +204,48 @@ def test_saving_a_test_brings_in_those_added_elsewhere(server, admin_page):
     expect(builder.status).to_have_text("Live v1")
 
 
+def test_a_stale_edit_of_a_test_is_told_and_spares_the_other_tests(server, admin_page, page_problems):
+    first, second, third = (LARGE_ORDER | {"name": name} for name in ("First", "Second", "Third"))
+    builder = Builder(admin_page, server.create_bot(shop(), tests=[first, second]))
+    shortened = second | {"turns": [{"open": True}]}
+    data_of(server.editor.put(f"/api/bots/{builder.bot_id}", json={"tests": [first, shortened, third]}))
+    builder.press("Tests")
+    builder.press("First", exact=False)
+    builder.press("Delete the test")
+    builder.press("Save draft")
+    expect(builder.panel("Conflict").locator(".change")).to_have_text(["Test “First” removed"])
+    builder.press("Save mine as a draft")
+    expect(builder.status).to_have_text("Live v1")
+    assert stored(server, builder.bot_id)["tests"] == [shortened, third]
+    page_problems[:] = [problem for problem in page_problems if "409" not in problem]
+
+
+def test_a_stale_edit_of_a_setting_is_told_and_kept(server, admin_page, page_problems):
+    builder = Builder(admin_page, server.create_bot(shop()))
+    theirs = {"name": "Theirs", "wording": {"apology": "Oops"}}
+    data_of(server.editor.put(f"/api/bots/{builder.bot_id}", json=theirs))
+    builder.press("Bot settings")
+    builder.fill("Name", "Mine")
+    builder.properties.get_by_text("Built-in sentences").click()
+    builder.fill("Stopped", "Halt")
+    builder.press("Save draft")
+    expect(builder.panel("Conflict").locator("del, ins")).to_have_text(["Theirs", "Mine", "Halt"])
+    assert stored(server, builder.bot_id)["name"] == "Theirs"
+    builder.press("Save mine as a draft")
+    expect(builder.status).to_have_text("Live v1")
+    bot = stored(server, builder.bot_id)
+    assert (bot["name"], bot["wording"]) == ("Mine", {"apology": "Oops", "stopped": "Halt"})
+    page_problems[:] = [problem for problem in page_problems if "409" not in problem]
+
+
+def test_the_settings_open_from_a_panel_that_shows_a_stored_version(admin_page, live_shop):
+    builder = Builder(admin_page, live_shop)
+    builder.press("Analytics")
+    expect(admin_page.get_by_text("Traffic on version 1")).to_be_visible()
+    builder.press("Bot settings")
+    expect(builder.control("Name")).to_be_editable()
+
+
 def test_a_template_brings_tests_that_cover_it(admin_page):
     builder = Builder(admin_page)
     builder.press("More")

@@ -4,10 +4,11 @@ import { ApiError, get, messageOf, post, request } from "../api";
 import { fitFlow } from "../canvas/viewport";
 import { entryOf, fieldsOf, loadCatalog, stepOf } from "../flow/catalog";
 import { drawable, newNode } from "../flow/edit";
-import { asObject, changedKeys, type JsonObject, patched, pick, same } from "../json";
+import { asObject, changedKeys, type JsonObject, pick, stringify } from "../json";
 import { page } from "../page";
-import type { Draft, References, Step, StoredBot } from "../types";
+import type { Draft, Flow, References, Step, StoredBot } from "../types";
 import { amendEveryDraft, edit, endGesture } from "./history";
+import { mergedSettings } from "./merging";
 import { getState, NOTHING, notify, setState } from "./store";
 
 const NOT_SETTINGS = [
@@ -114,7 +115,6 @@ interface SaveOptions {
   publish?: boolean;
   /** Publishes although tests fail. */
   force?: boolean;
-  baseVersion?: number | null;
 }
 
 async function create(draft: Draft, { publish = false, force }: SaveOptions): Promise<StoredBot> {
@@ -134,29 +134,33 @@ async function create(draft: Draft, { publish = false, force }: SaveOptions): Pr
 export const unsaved = (settings: JsonObject): JsonObject =>
   pick(settings, changedKeys(getState().saved.settings, settings));
 
-function update(
-  id: string,
-  draft: Draft,
-  { publish = false, force, baseVersion }: SaveOptions,
-): Promise<StoredBot> {
+function update(id: string, draft: Draft, { publish = false, force }: SaveOptions): Promise<StoredBot> {
+  const { saved, stored } = getState();
+  // A flow that was laid out as it opened would otherwise become a version, though nobody changed it.
+  const flow = stringify(draft.flow) === stringify(saved.flow) ? undefined : draft.flow;
   // A prompt bot goes on answering until its flow is published.
-  const body: JsonObject = publish ? botOf(draft) : { ...draft.settings, _visualFlow: draft.flow };
+  const changes = unsaved(publish ? botOf(draft) : { ...draft.settings, _visualFlow: flow });
   return request("PUT", botPath(id), {
-    ...unsaved(body),
+    ...changes,
     publish,
     force,
-    baseVersion: baseVersion ?? getState().stored?.version ?? 0,
+    baseVersion: stored?.version ?? 0,
+    baseSettings: pick(saved.settings, Object.keys(changes)),
   });
 }
 
 /** What the server has changed since `base` enters every draft that had not changed it too. */
-function takeStored(bot: StoredBot, saved: Draft, base: JsonObject): void {
-  const changed = changedKeys(base, saved.settings);
-  amendEveryDraft(({ flow, settings }) => {
-    const taken = [...changed.filter((name) => same(settings[name], base[name])), "id"];
-    return { flow, settings: patched(settings, pick(saved.settings, taken)) };
-  });
-  setState({ saved, stored: storedOf(bot) });
+export function takeSettings(theirs: JsonObject, base = getState().saved.settings): void {
+  amendEveryDraft(({ flow, settings }) => ({
+    flow,
+    settings: { ...mergedSettings(base, settings, theirs), id: theirs.id },
+  }));
+  setState(({ saved }) => ({ saved: { ...saved, settings: theirs } }));
+}
+
+function takeStored(bot: StoredBot, flow: Flow, base?: JsonObject): void {
+  takeSettings(draftOf({ ...bot, _visualFlow: undefined }).settings, base);
+  setState(({ saved }) => ({ saved: { ...saved, flow }, stored: storedOf(bot) }));
 }
 
 /** Whether it was saved. It tells of any failure itself, except that failing tests are thrown. */
@@ -167,14 +171,13 @@ export async function save(options: SaveOptions = {}): Promise<boolean> {
   try {
     const { draft, stored } = getState();
     const bot = await (stored ? update(stored.id, draft, options) : create(draft, options));
-    const saved = { flow: draft.flow, settings: draftOf({ ...bot, _visualFlow: undefined }).settings };
-    takeStored(bot, saved, draft.settings);
+    takeStored(bot, draft.flow, draft.settings);
     const isNewVersion = bot.version !== stored?.version;
     if (!options.publish) notify(isNewVersion ? `Saved as version ${bot.version}.` : "Saved.");
     return true;
   } catch (error) {
     if (error instanceof ApiError && error.code === "tests_failed") throw error;
-    if (error instanceof ApiError && error.code === "stale_version") setState({ panel: "conflict" });
+    if (error instanceof ApiError && error.code.startsWith("stale_")) setState({ panel: "conflict" });
     else notify(`Not saved. ${messageOf(error)}`, true);
     return false;
   } finally {
@@ -184,9 +187,14 @@ export async function save(options: SaveOptions = {}): Promise<boolean> {
 
 /** Takes the newest version from the server. The edits made here stay one Undo away. */
 export function adopt(bot: StoredBot): void {
-  const saved = draftOf(bot);
-  takeStored(bot, saved, getState().saved.settings);
-  replaceDraft(saved);
+  takeStored(bot, drawable(bot._visualFlow));
+  replaceDraft(getState().saved);
+}
+
+/** Saves the edits made here after someone else's, whose other settings and tests stay. */
+export function saveAfter(bot: StoredBot): Promise<boolean> {
+  takeStored(bot, drawable(bot._visualFlow));
+  return save();
 }
 
 export async function makeLive(version: number, force: boolean): Promise<void> {

@@ -1,11 +1,11 @@
 /** Running and changing the bot's flow tests, which are one of its settings. */
 
 import { get, post, request } from "../api";
-import { asList, isObject, type JsonObject } from "../json";
+import { asList, isObject } from "../json";
 import { amendEveryDraft, edit } from "../store/history";
-import { botOf, botPath } from "../store/saving";
-import { getState, notify, setState } from "../store/store";
-import type { Draft } from "../types";
+import { botOf, botPath, takeSettings } from "../store/saving";
+import { getState, notify } from "../store/store";
+import type { Draft, StoredBot } from "../types";
 import { counted } from "../words";
 import type { FlowTest, TestReport } from "./types";
 
@@ -35,19 +35,13 @@ export function replaceTest(index: number, ...replacement: FlowTest[]): void {
 /** A stored bot gets the test at once, and whatever else is unsaved stays unsaved. */
 export async function saveAsTest(sessionId: string): Promise<void> {
   const test = await post<FlowTest>("flow-tests/from-session", { sessionId });
-  const { stored, saved } = getState();
-  let news = [test];
+  const { stored } = getState();
   if (stored) {
-    const settings = await get<JsonObject>(botPath(stored.id));
-    const tests = [...testsOf({ ...saved, settings }), test];
-    await request("PUT", botPath(stored.id), { tests });
-    // Those added elsewhere come too, or the next edit of a test here would delete them.
-    const known = testsOf(saved);
-    news = tests.filter((each) => each === test || !known.some(({ name }) => name === each.name));
-  }
-  const added = (draft: Draft) => withTests(draft, [...testsOf(draft), ...news]);
-  amendEveryDraft(added);
-  if (stored) setState({ saved: added(getState().saved) });
+    const { tests } = await get<StoredBot>(botPath(stored.id));
+    const body = { tests: [...asList(tests), test], baseSettings: { tests } };
+    await request("PUT", botPath(stored.id), body);
+    takeSettings({ ...getState().saved.settings, tests: body.tests });
+  } else amendEveryDraft((draft) => withTests(draft, [...testsOf(draft), test]));
   notify(
     stored ? `Saved the test “${test.name}”.` : `Added the test “${test.name}”. Save the bot to keep it.`,
   );

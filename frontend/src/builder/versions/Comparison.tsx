@@ -5,7 +5,17 @@ import { asText, isBlank } from "../json";
 import { select, useOverlay } from "../store/store";
 import type { Flow } from "../types";
 import { counted } from "../words";
-import { difference } from "./difference";
+import { difference, type NodeChange } from "./difference";
+
+export function FieldChange({ title, before, after }: NodeChange["fields"][number]) {
+  return (
+    <span>
+      <small>{title}</small>
+      {!isBlank(before) && <del>{asText(before)}</del>}
+      {!isBlank(after) && <ins>{asText(after)}</ins>}
+    </span>
+  );
+}
 
 /** Draws the difference between two flows on the canvas, and lists it. */
 export function Comparison({ older, newer, caption }: { older: Flow; newer: Flow; caption: string }) {
@@ -37,17 +47,13 @@ export function Comparison({ older, newer, caption }: { older: Flow; newer: Flow
           <strong>
             {titleOf(node)} <small>{tone}</small>
           </strong>
-          {fields.map(({ title, before, after }) => (
-            <span key={title}>
-              <small>{title}</small>
-              {!isBlank(before) && <del>{asText(before)}</del>}
-              {!isBlank(after) && <ins>{asText(after)}</ins>}
-            </span>
+          {fields.map((field) => (
+            <FieldChange key={field.title} {...field} />
           ))}
         </button>
       ))}
       {edgeNotes.length > 0 && <p className="hint">{edgeNotes.join(", ")}.</p>}
-      {nodes.length + edgeNotes.length === 0 && <p className="hint">They have the same nodes and edges.</p>}
+      {nodes.length + edgeNotes.length === 0 && <p className="hint">The nodes and edges are the same.</p>}
     </div>
   );
 }

@@ -2,17 +2,19 @@
 
 import { useMemo } from "react";
 import { get } from "../api";
-import { drawable } from "../flow/edit";
-import { adopt, botPath, save } from "../store/saving";
+import { mergedSettings } from "../store/merging";
+import { adopt, botPath, draftOf, saveAfter } from "../store/saving";
 import { setState, useBuilder } from "../store/store";
 import type { StoredBot } from "../types";
 import { SidePanel } from "../ui/SidePanel";
 import { useLoaded } from "../ui/useLoaded";
 import { Comparison } from "./Comparison";
+import { SettingChanges } from "./SettingChanges";
 
 function Choice({ newest }: { newest: StoredBot }) {
-  const mine = useBuilder((state) => state.draft.flow);
-  const theirs = useMemo(() => drawable(newest._visualFlow), [newest]);
+  const mine = useBuilder((state) => state.draft);
+  const base = useBuilder((state) => state.saved.settings);
+  const theirs = useMemo(() => draftOf(newest), [newest]);
   const choose = (action: () => void) => () => {
     setState({ panel: null });
     action();
@@ -20,19 +22,23 @@ function Choice({ newest }: { newest: StoredBot }) {
   return (
     <>
       <div className="panel-body form">
-        <p>Yours differs from their version {newest.version} as follows.</p>
-        <Comparison older={theirs} newer={mine} caption={`Changes from version ${newest.version} to yours`} />
+        <p>Saving yours would change theirs as follows.</p>
+        <SettingChanges
+          older={theirs.settings}
+          newer={mergedSettings(base, mine.settings, theirs.settings)}
+        />
+        <Comparison
+          older={theirs.flow}
+          newer={mine.flow}
+          caption={`Changes from version ${newest.version} to yours`}
+        />
       </div>
       <div className="decision">
-        <p className="hint">Either way, theirs stays in the history.</p>
+        <p className="hint">Their flow stays in the history. Settings and tests have none.</p>
         <button type="button" className="button" onClick={choose(() => adopt(newest))}>
           Load theirs
         </button>
-        <button
-          type="button"
-          className="button primary"
-          onClick={choose(() => save({ baseVersion: newest.version }))}
-        >
+        <button type="button" className="button primary" onClick={choose(() => saveAfter(newest))}>
           Save mine as a draft
         </button>
       </div>
