@@ -167,6 +167,34 @@ def test_making_a_bot_public_tells_of_a_conflict(server, overtaken):
     assert stored(server, overtaken.bot_id)["public"] is False
 
 
+def test_making_a_bot_public_does_not_outdate_its_preview(server, admin_page):
+    builder = Builder(admin_page, server.create_bot(chain(start(), ask("Name?", "name"), end())))
+    builder.press("Preview")
+    expect(builder.preview).to_contain_text("Name?")
+    for button in ("More", "Share and embed", "Make it public"):
+        builder.press(button)
+    expect(builder.status).to_have_text("Live v1")
+    expect(builder.preview).not_to_contain_text("You have edited")
+
+
+def test_an_edge_that_leads_back_up_passes_behind_no_node(server, admin_page):
+    def at(x, y, step):
+        return step | {"position": {"x": x, "y": y}}
+
+    flow = draw(
+        "go -> name -> reset -> again -> name",
+        go=at(0, 0, start()),
+        name=at(0, 100, ask("Name?", "name")),
+        reset=at(150, 280, node("setVariable", values={"name": None})),
+        again=at(0, 400, ask("Again?", "again")),
+    )
+    builder = Builder(admin_page, server.create_bot(flow))
+    expect(builder.node("reset")).to_contain_text("name = null")
+    loop = builder.edges.last.locator("path").first
+    left, width = loop.evaluate("path => [path.getBBox().x, path.getBBox().width]")
+    assert left < 0 or left + width > 150 + 240
+
+
 def test_a_node_dropped_almost_under_another_lines_up_with_it(admin_page):
     builder = Builder(admin_page)
     builder.add_after("start-1", "end", across=24)

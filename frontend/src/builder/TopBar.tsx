@@ -59,6 +59,8 @@ function openSettings(): void {
     notify("Add a Start node first: it holds the bot's settings.", true);
     return;
   }
+  // A panel that shows another version would hide the form.
+  if (getState().overlay?.flow) setState({ panel: null, overlay: null });
   jumpTo(entry.id);
   requestAnimationFrame(() => document.querySelector(".bot-settings")?.scrollIntoView());
 }

@@ -1,4 +1,11 @@
-import { BaseEdge, EdgeLabelRenderer, type EdgeProps, getBezierPath, useReactFlow } from "@xyflow/react";
+import {
+  BaseEdge,
+  EdgeLabelRenderer,
+  type EdgeProps,
+  getBezierPath,
+  type Node,
+  useNodesStore,
+} from "@xyflow/react";
 import { Plus, Trash2 } from "lucide-react";
 import { memo } from "react";
 import { ERROR } from "../flow/exits";
@@ -26,14 +33,30 @@ function rounded(points: Point[]): string {
 
 type Span = [left: number, right: number];
 
+const spanOf = ({ position, width = 0 }: Node): Span => [position.x, position.x + width];
+
+/** `x` if none of the spans covers it, or else the first free place beside it, on the side closer to `near`. */
+function clearOf(spans: Span[], x: number, near: number): number {
+  const covers = ([left, right]: Span, at: number) => left - RADIUS < at && at < right + RADIUS;
+  let [left, right] = [x, x];
+  for (const span of spans.toSorted((a, b) => b[1] - a[1]))
+    if (covers(span, left)) left = span[0] - CLEARANCE;
+  for (const span of spans.toSorted((a, b) => a[0] - b[0]))
+    if (covers(span, right)) right = span[1] + CLEARANCE;
+  return near - left < right - near ? left : right;
+}
+
 /** An edge that leads back up passes between its two nodes if there is room, and otherwise beside both. */
 function loopPath(
   from: Point,
   to: Point,
-  source: Span,
-  target: Span,
+  link: { source: string; target: string },
+  nodes: Node[],
   fromSide: boolean,
 ): [string, number, number] {
+  const [source = [0, 0], target = [0, 0]] = [link.source, link.target].flatMap((id) =>
+    nodes.filter((node) => node.id === id).map(spanOf),
+  );
   const offCentre = Math.round(from.x - (source[0] + source[1]) / 2);
   const leansLeft = offCentre ? offCentre < 0 : source[0] < target[0];
   let x = Math.max(source[1], target[1]) + CLEARANCE;
@@ -41,6 +64,8 @@ function loopPath(
   else if (!fromSide && source[0] - target[1] > CLEARANCE) x = (source[0] + target[1]) / 2;
   else if (!fromSide && leansLeft) x = Math.min(source[0], target[0]) - CLEARANCE;
   const [below, above] = [fromSide ? from.y : from.y + 18, to.y - 22];
+  const passed = nodes.filter(({ position: { y }, height = 0 }) => y < below && y + height > above);
+  x = clearOf(passed.map(spanOf), x, from.x);
   const corners = [
     { x, y: below },
     { x, y: above },
@@ -67,23 +92,17 @@ function errorPath(from: Point, to: Point): [string, number, number] {
 
 export const LinkEdge = memo(function LinkEdge(props: EdgeProps<CanvasEdge>) {
   const { id, data, selected, sourceX, sourceY, targetX, targetY } = props;
-  const { getNode } = useReactFlow();
+  // Only an edge that leads back up is drawn again when other nodes move.
+  const nodes = useNodesStore((state) => (targetY < sourceY + 4 ? state.nodes : null));
   const mark = useBuilder((state) => state.overlay?.edges.get(id));
   const showsTools = useBuilder((state) => selected && isEditable(state) && state.selection.nodes.size === 0);
   const onError = data?.link.exit === ERROR;
-  const spanOf = (nodeId: string): Span => {
-    const { position, width = 0 } = getNode(nodeId) ?? { position: { x: 0 } };
-    return [position.x, position.x + width];
-  };
   const [from, to] = [
     { x: sourceX, y: sourceY },
     { x: targetX, y: targetY },
   ];
   const forward = () => (onError ? errorPath(from, to) : getBezierPath(props));
-  const [path, x, y] =
-    targetY < sourceY + 4
-      ? loopPath(from, to, spanOf(props.source), spanOf(props.target), onError)
-      : forward();
+  const [path, x, y] = nodes ? loopPath(from, to, props, nodes, onError) : forward();
   const kind = onError ? "on-error" : data?.link.offersTool ? "offers-tool" : "";
   const label = mark?.badge ?? { "on-error": "on error", "offers-tool": "may call", "": "" }[kind];
   const place = { transform: `translate(-50%, -50%) translate(${x}px, ${y}px)` };

@@ -1,6 +1,6 @@
 /** What a node shows of its configuration. */
 
-import { asText, isBlank, isObject, type Json } from "../json";
+import { asText, isBlank, isObject, type Json, stringify } from "../json";
 import type { FlowNode, Schema } from "../types";
 import { spaced, titled } from "../words";
 import { fieldsOf, readField, stepOf } from "./catalog";
@@ -20,8 +20,8 @@ function shown(value: Json | undefined, name: string, field: Schema): string {
     return value.map((item) => asText(isObject(item) ? item.label : item)).join(" · ");
   if (isObject(value))
     return Object.entries(value)
-      .map(([key, inner]) => `${key} = ${asText(inner)}`)
-      .join(", ");
+      .map(([key, inner]) => `${key} = ${asText(inner) || stringify(inner)}`)
+      .join("; ");
   const title = field.title ?? titled(name);
   if (typeof value === "boolean") return value ? title : "";
   if (typeof value !== "string") return `${title}: ${value}`;

@@ -11,11 +11,13 @@ const PAUSE_MS = 250;
 let timer: number | undefined;
 let latest = 0;
 
-/** Whether two drafts would run alike, which neither moving a node nor a test changes. */
+const NO_PART_OF_A_RUN = ["tests", "public", "allowedOrigins"];
+
+/** Whether two drafts would run alike, which moving a node does not change. */
 export function runAlike(a: Draft, b: Draft): boolean {
   const [ours, theirs] = [a.flow.nodes, b.flow.nodes];
   if (a.flow.edges !== b.flow.edges || ours.length !== theirs.length) return false;
-  if (changedKeys(a.settings, b.settings).some((name) => name !== "tests")) return false;
+  if (changedKeys(a.settings, b.settings).some((name) => !NO_PART_OF_A_RUN.includes(name))) return false;
   return ours.every((node, n) => node.data === theirs[n]?.data);
 }
 
