@@ -1,7 +1,7 @@
 import pytest
 
 from tests.desk.samples import SURVEY, converse, entries, refund
-from tests.support.flows import ask, chain, draw, end, say, start
+from tests.support.flows import ask, chain, draw, end, node, say, start
 
 LISTS = ["inboxitem", "conversation", "result", "botanalytics"]
 
@@ -61,3 +61,17 @@ def test_a_list_needs_a_sign_in_and_survives_odd_queries(server, page):
 @pytest.mark.parametrize("page", LISTS)
 def test_a_list_opens_before_there_is_a_bot(admin_client, page):
     assert admin_client.get(f"/admin/desk/{page}/").status_code == 200
+
+
+def test_a_transfer_leaves_an_entry_with_the_bot_that_opened_it(server):
+    second = server.create_bot(refund(), name="Refunds")
+    flow = chain(start(), node("approval", title="Let in"), end(endType="transfer", transferToBotId=second))
+    first = server.create_bot(flow, name="Reception")
+    chat = converse(server, first)
+    server.create(f"/api/approvals/{entries(server, chat)[0]['id']}/decide", approved=True)
+    chat.turn("A lamp")
+    assert [entry["botId"] for entry in entries(server, chat, status="all")] == [first, second]
+    assert [entry["title"] for entry in entries(server, chat, status="all", botId=first)] == ["Let in"]
+    assert "Approval · Reception" in server.admin.get("/admin/desk/inboxitem/?tray=closed").text
+    for page in (f"?bot={first}", f"{chat.session_id}/"):
+        assert "Reception → Refunds" in server.admin.get(f"/admin/desk/conversation/{page}").text

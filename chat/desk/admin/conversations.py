@@ -7,7 +7,6 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.urls import URLPattern
 
-from bots.models import Bot
 from chat.desk import sessions
 from chat.desk.admin.base import Pages, browse, choose_bot
 from chat.desk.admin.transcript import transcript
@@ -36,8 +35,8 @@ class ConversationAdmin(Pages):
         page = browse(request, choice["bot"], in_messages)
         listed = page["found"].sessions
         said = sessions.last_messages([session.pk for session in listed])
-        names = dict(Bot.objects.values_list("pk", "name"))
-        rows = [(session, names[session.bot_id], said.get(session.pk)) for session in listed]
+        names = sessions.bot_names()
+        rows = [(session, sessions.bots_of(session, names), said.get(session.pk)) for session in listed]
         return self.show(request, "conversations", rows=rows, **choice, **page)
 
     def conversation(self, request: HttpRequest, session_id: str) -> HttpResponse:

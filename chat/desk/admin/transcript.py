@@ -28,6 +28,7 @@ def transcript(request: HttpRequest, session: Session, focus: InboxEntry | None 
     in_person = session.status == Status.HANDOFF or read_state(session.state).escalated
     return {
         "session": session,
+        "bot_names": sessions.bots_of(session, sessions.bot_names()) if session.bot else "Preview",
         "turns": shown,
         "earlier": newest[PAGE - 1].seq if len(newest) > PAGE else None,
         "variables": sorted(sessions.variables(session).items()),
