@@ -23,8 +23,7 @@ def test_each_template_is_a_public_bot_with_nothing_missing(demo):
     bots = data_of(demo.editor.get("/api/bots"))
     assert {bot["id"] for bot in bots if bot["public"]} == set(templates.IDS)
     for bot in templates.IDS:
-        warnings = data_of(demo.editor.put(f"/api/bots/{bot}", json={}))["warnings"]
-        assert {warning["code"] for warning in warnings} <= {"dead_end"}
+        assert data_of(demo.editor.put(f"/api/bots/{bot}", json={}))["warnings"] == []
         assert demo.create("/api/flow-tests/run", bot={"id": bot})["failed"] == 0
 
 

@@ -16,13 +16,9 @@ def test_its_tests_pass_and_cover_every_exit(template):
     assert report.coverage.covered > 10
 
 
-def test_the_validator_remarks_only_on_error_routes(template):
+def test_the_validator_has_nothing_to_remark(template):
     report = steps.validate(template.flow, sandbox)
-    after_errors = {edge["target"] for edge in template.flow["edges"] if edge.get("sourceHandle") == "error"}
-    assert report.errors == []
-    assert {(issue.code, issue.node_id) for issue in report.warnings} <= {
-        ("dead_end", n) for n in after_errors
-    }
+    assert report.errors == report.warnings == []
 
 
 def test_its_nodes_are_labelled_and_apart(template):
