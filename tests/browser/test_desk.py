@@ -70,3 +70,11 @@ def test_a_failure_is_traced_retried_and_erased(server, api, admin_page):
     admin_page.get_by_role("button", name="Erase").click()
     admin_page.wait_for_url("**/desk/conversation/")
     assert server.editor.get(f"/api/sessions/{chat.session_id}").status_code == 404
+
+
+def test_a_refused_sign_in_shows_only_its_reason(page):
+    page.goto("/admin/")
+    page.get_by_label("Username").fill("admin")
+    page.get_by_label("Password").fill("a typo")
+    page.keyboard.press("Enter")
+    expect(page.locator(".errornote:visible")).to_contain_text("correct username and password")
