@@ -186,7 +186,7 @@ def test_start_again_keeps_the_transcript_and_clear_drops_it(visit):
     expect(chat.bubbles).to_have_text(["Name?"])
 
 
-def test_a_second_tab_follows_the_conversation(visit):
+def test_a_second_tab_follows_the_conversation_and_does_not_bring_back_a_cleared_one(visit):
     chat = visit(TWO_QUESTIONS)
     expect(chat.last).to_have_text("Name?")
     other = Chat(chat.page.context.new_page())
@@ -194,16 +194,6 @@ def test_a_second_tab_follows_the_conversation(visit):
     expect(other.last).to_have_text("Name?")
     other.type("Ann")
     expect(chat.bubbles).to_have_text(["Name?", "Ann", "City?"])
-
-
-def test_a_cleared_conversation_is_not_brought_back_by_another_tab(visit):
-    chat = visit(TWO_QUESTIONS)
-    expect(chat.last).to_have_text("Name?")
-    other = Chat(chat.page.context.new_page())
-    other.page.goto(chat.page.url)
-    expect(other.last).to_have_text("Name?")
-    other.type("Ann")
-    expect(chat.last).to_have_text("City?")
     chat.page.on("dialog", lambda dialog: dialog.accept())
     chat.button("Clear conversation").click()
     expect(chat.bubbles).to_have_text(["Name?"])
