@@ -33,7 +33,7 @@ def preview(page: Page) -> None:
         page.keyboard.press("Enter")
     idle.wait_for()
     page.locator('[data-id="method"] .node-title').click()
-    page.mouse.wheel(300, 700)
+    page.mouse.wheel(640, 700)
     take(page, "builder.png")
 
 
