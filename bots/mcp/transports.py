@@ -13,6 +13,7 @@ from mcp.client.stdio import StdioServerParameters, stdio_client
 from mcp.client.streamable_http import streamable_http_client
 
 from bots.mcp.configured import Address
+from bots.outbound.bodies import limit_body
 from bots.outbound.exchange import retry_after
 from bots.outbound.transport import guarded_transport
 from flows.engine.errors import StepError
@@ -31,7 +32,7 @@ async def streams(address: Address) -> AsyncIterator[Any]:
             yield pair
         return
     headers = {name: value.strip().encode() for name, value in address.headers.items()}
-    # Uncompressed, so that the bytes that are counted are the bytes that are kept.
+    # A proxy that compresses a stream of events holds them back.
     headers["Accept-Encoding"] = b"identity"
     async with (
         httpx2.AsyncClient(transport=_Watched(), headers=httpx2.Headers(headers), timeout=None) as http,  # type: ignore[arg-type]
@@ -64,7 +65,7 @@ class _Watched(httpx2.AsyncBaseTransport):
         if response.status_code in (401, 403, 429):
             await response.aclose()
             raise _Failed("refused") from _refusal(request, response)
-        response.stream = _Limited(response.stream)
+        limit_body(response, _overflow)
         return response
 
 
@@ -78,17 +79,7 @@ def _refusal(request: httpx2.Request, response: httpx2.Response) -> StepError:
     return StepError("http_status", f"{message} Check the MCP server's headers.", permanent=True)
 
 
-class _Limited(httpx2.AsyncByteStream):
-    def __init__(self, stream: Any) -> None:
-        self._stream = stream
-
-    async def __aiter__(self) -> AsyncIterator[bytes]:
-        size = 0
-        async for chunk in self._stream:
-            size += len(chunk)
-            if size > settings.LIMITS.response_bytes:
-                raise _Failed("too large") from too_large()
-            yield chunk
-
-    async def aclose(self) -> None:
-        await self._stream.aclose()
+def _overflow() -> _Failed:
+    failure = _Failed("too large")
+    failure.__cause__ = too_large()
+    return failure

@@ -5,7 +5,6 @@ It uses the transport without a client, so there is no cookie jar, no proxy and 
 
 import asyncio
 import time
-from contextlib import aclosing
 from datetime import UTC
 from email.utils import parsedate_to_datetime
 
@@ -13,6 +12,7 @@ import httpx2
 import msgspec
 from django.conf import settings
 
+from bots.outbound.bodies import limit_body
 from bots.outbound.requests import first_request, redirected
 from bots.outbound.secrets import Disclosure
 from bots.outbound.transport import guarded_transport
@@ -58,37 +58,36 @@ def _is_to_follow(response: httpx2.Response, call: HttpCall) -> bool:
     return response.has_redirect_location and response.status_code not in call.accept_status
 
 
-async def _fetch(request: httpx2.Request) -> tuple[httpx2.Response, bytearray]:
-    host, limits = request.url.netloc.decode(), settings.LIMITS
-    content = bytearray()
+async def _fetch(request: httpx2.Request) -> tuple[httpx2.Response, bytes]:
+    host = request.url.netloc.decode()
+
+    def too_large() -> StepError:
+        message = f"{host} answered with too many bytes: {settings.LIMITS.describe('response_bytes')}."
+        return StepError("too_large", message, permanent=True)
+
     try:
         response = await guarded_transport().handle_async_request(request)
-        async with aclosing(response), aclosing(response.aiter_bytes()) as chunks:
-            async for chunk in chunks:
-                content += chunk
-                if len(content) > limits.response_bytes:
-                    message = f"{host} answered with too many bytes: {limits.describe('response_bytes')}."
-                    raise StepError("too_large", message, permanent=True)
+        limit_body(response, too_large)
+        return response, await response.aread()
     except (httpx2.ConnectError, httpx2.ConnectTimeout) as error:
         raise StepError("connection_failed", f"Could not connect to {host}: {_reason(error)}") from None
     except httpx2.RequestError as error:
         message = f"{host} gave no complete answer: {_reason(error)}"
         raise StepError("connection_failed", message, uncertain=True) from None
-    return response, content
 
 
 def _reason(error: Exception) -> str:
     return str(error) or "the connection was closed"
 
 
-def _text(response: httpx2.Response, content: bytearray) -> str:
+def _text(response: httpx2.Response, content: bytes) -> str:
     try:
         return content.decode(response.encoding or "utf-8", "replace").removeprefix("\ufeff")
     except (LookupError, UnicodeError):  # Python knows codecs that are no character sets.
         return content.decode(errors="replace")
 
 
-def _answer(response: httpx2.Response, content: bytearray, secrets: Disclosure) -> HttpResponse:
+def _answer(response: httpx2.Response, content: bytes, secrets: Disclosure) -> HttpResponse:
     text = _text(response, content)
     body = _parsed(text, response.headers.get("content-type", ""))
     shown = secrets.scrub(text)

@@ -12,6 +12,7 @@ from pydantic_ai.messages import ModelResponse, PartDeltaEvent, PartStartEvent, 
 from pydantic_ai.models import Model, ModelRequestParameters, StreamedResponse
 from pydantic_ai.settings import ModelSettings
 
+from bots.outbound.bodies import limit_body
 from bots.outbound.transport import guarded_transport
 from bots.providers import failures, messages, structured
 from bots.providers.endpoints import Endpoint
@@ -20,6 +21,8 @@ from flows.engine.errors import StepError
 
 # The pool looks at every idle connection twice for each request, so it keeps few.
 POOL = httpx2.Limits(max_connections=None, max_keepalive_connections=32, keepalive_expiry=30)
+# A stream wraps every few characters in an event. This many times the limit holds any model's longest answer.
+STREAM_FRAMING = 10
 
 
 class Connection:
@@ -80,9 +83,17 @@ class Connection:
 
 def _http_client(endpoint: Endpoint) -> httpx2.AsyncClient:
     if endpoint.trusted:
-        return httpx2.AsyncClient(limits=POOL, timeout=None)
-    hook = partial(_drop_deployers_headers, endpoint)
-    return httpx2.AsyncClient(transport=guarded_transport(), event_hooks={"request": [hook]}, timeout=None)
+        client = httpx2.AsyncClient(limits=POOL, timeout=None)
+    else:
+        client = httpx2.AsyncClient(transport=guarded_transport(), timeout=None)
+        client.event_hooks["request"].append(partial(_drop_deployers_headers, endpoint))
+    client.event_hooks["response"].append(_limit_size)
+    return client
+
+
+async def _limit_size(response: httpx2.Response) -> None:
+    is_stream = response.headers.get("content-type", "").startswith("text/event-stream")
+    limit_body(response, _too_large, times=STREAM_FRAMING if is_stream else 1)
 
 
 async def _drop_deployers_headers(endpoint: Endpoint, request: httpx2.Request) -> None:
@@ -127,5 +138,9 @@ async def _relay(stream: StreamedResponse, on_text: Callable[[str], None]) -> No
 
 def _check_size(size: int) -> None:
     if size > settings.LIMITS.response_bytes:
-        message = f"The model's answer is too large: {settings.LIMITS.describe('response_bytes')}."
-        raise StepError("too_large", message, permanent=True)
+        raise _too_large()
+
+
+def _too_large() -> StepError:
+    message = f"The model's answer is too large: {settings.LIMITS.describe('response_bytes')}."
+    return StepError("too_large", message, permanent=True)

@@ -1,9 +1,12 @@
+import gzip
 import socket
 from dataclasses import replace
 
 import pytest
 
+from bots.providers.kinds import BUILT_IN
 from tests.providers.asking import ask, failure
+from tests.support import api as http
 from tests.support.model import KEY, Answer
 
 
@@ -82,3 +85,32 @@ async def test_an_answer_past_the_limit_is_stopped(hosted, model, settings, on_t
     model.will("more " * 10)
     error = await failure("openai", on_text)
     assert error.code == "too_large" and "LITEBOT_MAX_RESPONSE_BYTES" in error.message
+
+
+@pytest.mark.parametrize(
+    ("status", "headers", "body"),
+    [
+        (200, {"Content-Type": "application/json"}, b" " * 3000),
+        (500, {}, b" " * 3000),
+        (200, {"Content-Type": "application/json", "Content-Encoding": "gzip"}, gzip.compress(b" " * 3000)),
+        (200, {"Content-Type": "text/event-stream"}, b"data: " + b"a" * 3000),
+        (200, {"Content-Type": "text/event-stream"}, b": wait\n\n" * 3000),
+    ],
+    ids=["whole", "error", "compressed", "one event", "many events"],
+)
+async def test_reading_stops_at_the_limit(
+    provider, api, monkeypatch, settings, on_text, status, headers, body
+):
+    settings.LIMITS = replace(settings.LIMITS, response_bytes=2000)
+    monkeypatch.setenv(BUILT_IN[provider].url_variable, api.url)
+    # The rest never comes, so reading to the end would fail in another way.
+    answer = http.Answer(body, status, headers | {"Content-Length": 10**9})
+    monkeypatch.setattr(api, "answer", lambda request: answer)
+    error = await failure(provider, on_text)
+    assert (error.code, error.permanent) == ("too_large", True)
+
+
+async def test_the_events_around_a_streamed_text_may_pass_the_limit(provider, model, settings):
+    settings.LIMITS = replace(settings.LIMITS, response_bytes=2000)
+    model.will("go" + " on" * 40)
+    assert (await ask(provider, [].append)).text == "go" + " on" * 40
