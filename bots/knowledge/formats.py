@@ -1,6 +1,7 @@
 """Turns a file into chunks of text. Runs in the worker process."""
 
 import io
+import json
 import re
 import unicodedata
 import zipfile
@@ -19,6 +20,7 @@ UNPACKED_FACTOR = 10
 Page = tuple[int | None, str]
 
 _CONTROL = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x08\x0e-\x1f\x7f\u00ad\ufeff\ufffe\ud800-\udfff]")
+_JSON_ESCAPES = re.compile(r'(?:\\u[0-9a-fA-F]{4}|\\["\\/bfnrt])+')
 _LIGATURE = re.compile(r"[\ufb00-\ufdff\ufe70-\ufefc]+")
 
 
@@ -49,6 +51,11 @@ def _tidy(text: str) -> str:
 
 def _text(content: bytes, limit: int) -> list[Page]:
     return [(None, text_of(content))]
+
+
+def _json(content: bytes, limit: int) -> list[Page]:
+    """As written but for its escapes, in which many programs save every letter outside ASCII."""
+    return [(None, _JSON_ESCAPES.sub(lambda run: json.loads(f'"{run[0]}"'), text_of(content)))]
 
 
 def _html(content: bytes, limit: int) -> list[Page]:
@@ -105,8 +112,9 @@ def _pdf(content: bytes, limit: int) -> Iterator[Page]:
 
 _FORMATS: dict[str, tuple[Callable[[bytes, int], Iterable[Page]], type[TextSplitter | MarkdownSplitter]]] = {
     ".pdf": (_pdf, TextSplitter),
+    ".json": (_json, TextSplitter),
     ".docx": (_docx, MarkdownSplitter),
     **dict.fromkeys([".html", ".htm", ".xhtml"], (_html, MarkdownSplitter)),
     **dict.fromkeys([".md", ".markdown", ".mdx"], (_text, MarkdownSplitter)),
-    **dict.fromkeys([".txt", ".text", ".rst", ".csv", ".tsv", ".json", ".log", ""], (_text, TextSplitter)),
+    **dict.fromkeys([".txt", ".text", ".rst", ".csv", ".tsv", ".log", ""], (_text, TextSplitter)),
 }

@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from bots.knowledge.formats import CHUNK_CHARACTERS, chunks
@@ -51,6 +53,13 @@ def test_text_is_the_same_however_it_was_saved(encoding, newline):
 )
 def test_text_in_a_windows_code_page_keeps_its_letters(encoding, text):
     assert chunks("a.txt", text.encode(encoding), LIMIT) == chunks("a.txt", text.encode(), LIMIT)
+
+
+def test_the_escapes_in_json_become_what_they_stand_for():
+    saved = json.dumps({"退款": "Café 🍕\nopen", "folder": "C:\\new", "id": 2**64}).encode()
+    assert chunks("a.json", saved, LIMIT) == [
+        (None, '{"退款": "Café 🍕\nopen", "folder": "C:\\new", "id": 18446744073709551616}')
+    ]
 
 
 def test_an_accent_far_into_a_file_is_read():
