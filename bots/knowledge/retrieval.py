@@ -66,12 +66,10 @@ def _retrieve(base: KnowledgeBase, query: Query, meaning: Meaning | None, top_k:
     if not rows:
         return []
     scores, held = weights.score([terms for _, terms in rows])
-    shared = np.mean([_holds(word, held, query.language) for word in query.words], axis=0)
     close = np.array([closeness.get(chunk, np.nan) for chunk, _ in rows])
-    # A chunk that has no vector yet is judged by its words alone, and ranked as if of average closeness.
+    relevant = _relevant(query, weights, held, close)
+    # A chunk that has no vector yet is ranked as if of average closeness.
     unknown = np.isnan(close)
-    some = shared >= (SOME_ENGLISH_WORDS if query.language == "english" else SOME_WORDS)
-    relevant = (shared >= MOST_WORDS) | (close >= CLOSE) | (some & (unknown | (close >= NEAR)))
     if not unknown.all():
         close[unknown] = np.nanmean(close)
         scores = (scores + SIMILARITY_WEIGHT * close.clip(0, 1)) / (1 + SIMILARITY_WEIGHT)
@@ -89,13 +87,15 @@ class Weights:
             for part in word.parts:
                 shares[part] += len(word.parts) ** -0.5
         self.counts: Counter[int] = keywords.counts(base.pk, [keywords.CHUNKS, keywords.LENGTH, *shares])
-        chunks = max(self.counts[keywords.CHUNKS], 1)
-        self.average_length = max(self.counts[keywords.LENGTH] / chunks, 1)
+        self.chunks = max(self.counts[keywords.CHUNKS], 1)
+        self.average_length = max(self.counts[keywords.LENGTH] / self.chunks, 1)
         self.terms = np.array(sorted(shares), np.uint32)
-        holders = np.array([self.counts[term] for term in sorted(shares)])
-        rarity = np.log1p((chunks - holders + 0.5) / (holders + 0.5))
+        rarity = self.rarity(np.array([self.counts[term] for term in sorted(shares)]))
         self.values = rarity * [shares[term] for term in sorted(shares)]
         self.of = dict(zip(self.terms.tolist(), self.values.tolist(), strict=True))
+
+    def rarity(self, holders: np.ndarray) -> np.ndarray:
+        return np.log1p((self.chunks - holders + 0.5) / (holders + 0.5))
 
     def score(self, packed: Sequence[bytes | memoryview]) -> tuple[np.ndarray, dict[int, np.ndarray]]:
         """Each chunk's BM25 as a share of the most possible, and for each term which chunks hold it."""
@@ -139,6 +139,18 @@ def _candidates(base: KnowledgeBase, query: Query, weights: Weights, limit: int)
             return found + together
         stems = stems[: len(stems) // 2]
     return found
+
+
+def _relevant(query: Query, weights: Weights, held: dict[int, np.ndarray], close: np.ndarray) -> np.ndarray:
+    """Which chunks may be returned. One whose closeness is unknown is judged by its words alone."""
+    holds = np.array([_holds(word, held, query.language) for word in query.words])
+    some = SOME_ENGLISH_WORDS if query.language == "english" else SOME_WORDS
+    # Sharing a word that is all over the base says little. A word that the base lacks counts as its rarest
+    # do and no more, since people wrap their questions in words of their own.
+    rarity = weights.rarity(np.array([max(weights.counts[word.stem], 1) for word in query.words]))
+    shared = np.average(holds, axis=0, weights=rarity)
+    with_meaning = (shared >= MOST_WORDS) | (close >= CLOSE) | ((shared >= some) & (close >= NEAR))
+    return np.where(np.isnan(close), holds.mean(axis=0) >= some, with_meaning)
 
 
 def _holds(word: Word, held: dict[int, np.ndarray], language: str | None) -> np.ndarray:

@@ -51,6 +51,14 @@ def provider(api, settings, shelf):
     vars(api).pop("answer", None)
 
 
+async def test_a_word_that_is_all_over_the_base_makes_nothing_relevant(shelf, provider):
+    places = ["lockers", "showers", "canteen", "garage"]
+    await shelf.add({f"{place}.txt": f"Staff may use the {place}." for place in places})
+    assert await shelf.found("Staff at NASA?") == []
+    assert await shelf.found("Any vegan canteen staff?") == ["canteen.txt"]
+    assert len(await shelf.found("Staff?")) == len(places)
+
+
 async def test_meaning_finds_what_shares_no_word(shelf, settings, model_folder):
     settings.EMBEDDINGS = DEFAULT
     await shelf.add(HELP)
