@@ -76,7 +76,10 @@ def _markdown(html: str) -> str:
         escape_underscores=False,
         table_infer_header=True,
     )
-    return converter.convert_soup(soup)
+    try:
+        return converter.convert_soup(soup)
+    except RecursionError:
+        raise ValueError("The page's tags are nested too deeply. Save it as PDF or text.") from None
 
 
 def _docx(content: bytes, limit: int) -> list[Page]:

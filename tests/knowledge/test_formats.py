@@ -89,6 +89,7 @@ def test_a_long_text_is_split_and_loses_nothing(sentence):
         ("bomb.docx", docx("a" * 11 * LIMIT), "unpacks to"),
         ("long.docx", docx("word " * 250_000), "more than 1,000,000 characters"),
         ("program.txt", bytes(range(256)) * 8, "not text"),
+        ("deep.html", b"<div>" * 2000 + b"Hello", "nested too deeply"),
         ("sheet.xlsx", b"PK", r"\.xlsx files are not supported"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
