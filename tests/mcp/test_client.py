@@ -1,4 +1,5 @@
 import asyncio
+import gzip
 import json
 import os
 import signal
@@ -17,6 +18,7 @@ from bots.outbound.models import Secret
 from flows.engine.calls import McpCall
 from flows.engine.errors import StepError
 from tests.mcp import warehouse
+from tests.support.api import Answer
 
 
 async def call(name, key="key-1", **arguments):
@@ -130,6 +132,14 @@ async def test_a_result_past_the_limit_is_refused_and_the_next_call_works(remote
     error = await failure("repeat", text="x", times=2_100_000)
     assert error.code == "too_large" and "LITEBOT_MAX_RESPONSE_BYTES" in error.message
     assert await call("repeat", text="x") == "x"
+
+
+async def test_a_compressed_answer_counts_as_what_it_unpacks_to(transactional_db, api, settings):
+    settings.OUTBOUND_ALLOW = [api.address]
+    headers = {"Content-Type": "application/json", "Content-Encoding": "gzip"}
+    url = api.on("/mcp", Answer(gzip.compress(b" " * 6_000_000), headers=headers))
+    await McpServer.objects.acreate(slug="warehouse", url=url)
+    assert (await failure("repeat")).code == "too_large"
 
 
 async def test_a_refused_sign_in_points_at_the_headers(remote):
