@@ -140,6 +140,8 @@ class InboxEntry(models.Model):
         DISMISSED = "dismissed"
 
     session = models.ForeignKey(Session, models.CASCADE, related_name="inbox", db_index=False)
+    # The one that opened it. The session may have been transferred since.
+    bot = models.ForeignKey(Bot, models.PROTECT, related_name="+", db_index=False)
     # The id of its wait or notice within the session, for `Settle`; and its turn, for `Retry`.
     number = models.BigIntegerField()
     seq = models.BigIntegerField()

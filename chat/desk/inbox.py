@@ -1,15 +1,13 @@
 """What is waiting for an operator, sorted into trays."""
 
 from collections.abc import Iterable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from django.db.models import Count, OuterRef, QuerySet, Subquery, TextField, Value
-from django.db.models.functions import Coalesce, Left, StrIndex, Substr
+from django.db.models import Count
 from django.urls import reverse
 
 from bots.home import Row
-from chat.models import InboxEntry, Turn
-from flows.engine.state import Status
+from chat.models import InboxEntry
 
 Kind = InboxEntry.Kind
 TAKEOVERS = (Kind.HANDOFF, Kind.ESCALATION)
@@ -28,18 +26,6 @@ TRAYS = {
     "unknown": Tray((Kind.UNKNOWN,), "Outcome unknown", "Calls whose outcome is unknown"),
     "failed": Tray((Kind.FAILED,), "Failed runs", "Failed runs"),
 }
-
-
-def with_bots() -> QuerySet[Any]:
-    """All entries, each with `bot_slug`: the bot that had the session after the turn that opened it."""
-    # A summary begins with its bot, which is settled only once the turn is over.
-    rest = Substr("summary", len('{"bot":"') + 1)
-    turn = Turn.objects.filter(session=OuterRef("session"), seq=OuterRef("seq")).exclude(
-        status=Status.RUNNING
-    )
-    slug = Subquery(turn.values(slug=Left(rest, StrIndex(rest, Value('"')) - 1)))
-    entries = InboxEntry.objects.select_related("session")
-    return entries.annotate(bot_slug=Coalesce(slug, "session__bot__slug", output_field=TextField()))
 
 
 def open_counts() -> dict[str, int]:

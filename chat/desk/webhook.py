@@ -19,7 +19,6 @@ from django.utils import timezone
 from msgspec import json
 
 from bots.database import in_database
-from chat.desk import inbox
 from chat.desk.api.serializers import EntrySerializer
 from chat.desk.models import Bookmark
 from chat.models import InboxEntry
@@ -85,7 +84,7 @@ def _claim() -> list[tuple[InboxEntry, bytes]]:
     due = InboxEntry.objects.filter(announce_at__lte=now)
     return [
         (entry, _body(entry))
-        for entry in inbox.with_bots().filter(announce_at__lte=now).order_by("announce_at")[:AT_ONCE]
+        for entry in due.select_related("bot").order_by("announce_at")[:AT_ONCE]
         if due.filter(pk=entry.pk).update(announce_at=now + LEASE)
     ]
 

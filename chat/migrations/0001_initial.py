@@ -55,6 +55,7 @@ class Migration(migrations.Migration):
                 ('comment', models.TextField(blank=True)),
                 ('announce_at', models.DateTimeField(auto_now_add=True, null=True)),
                 ('announce_attempts', models.PositiveSmallIntegerField(default=0)),
+                ('bot', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.PROTECT, related_name='+', to='bots.bot')),
                 ('session', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='inbox', to='chat.session')),
             ],
             options={

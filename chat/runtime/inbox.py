@@ -34,8 +34,8 @@ class InboxKeeper:
         if not (before or self.waits or turn.notices or was_escalated or is_retry):
             return None
 
-        def entry(number: int, kind: str, node: str | None, title: str, group: str = "") -> Row:
-            return session_id, number, turn.record.seq, kind, node or "", _storable(title), _storable(group)
+        def entry(number: int, bot: int | None, kind: str, node: str, title: str, group: str = "") -> Row:
+            return session_id, number, turn.record.seq, bot, kind, node, _storable(title), _storable(group)
 
         def closing(kind: str, status: str, number: int | None = None, seq: int | None = None) -> Row:
             by_hand = status not in (Status.WITHDRAWN, Status.TIMED_OUT)
@@ -43,9 +43,11 @@ class InboxKeeper:
             return session_id, kind, number, seq, status, by, _storable(comment)
 
         opened = [
-            entry(n, w.kind, node, w.title, w.group) for n, (node, w) in self.waits.items() if n not in before
+            entry(number, turn.bot.pk, wait.kind, node, wait.title, wait.group)
+            for number, (node, wait) in self.waits.items()
+            if number not in before
         ]
-        opened += [entry(notice.id, notice.kind, notice.node_id, notice.message) for notice in turn.notices]
+        opened += [entry(n.id, n.bot, n.kind, n.node_id or "", n.message) for n in turn.notices]
         closed = [
             closing(wait.kind, _outcome(event, wait, turn.record.at), number)
             for number, (_, wait) in before.items()

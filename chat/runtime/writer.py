@@ -37,7 +37,7 @@ class Target(Struct):
 
 
 class InboxChanges(Struct, array_like=True):
-    # session_id, number, seq, kind, node_id, title, group
+    # session_id, number, seq, bot_id, kind, node_id, title, group
     opened: list[Row]
     # session_id, kind, and then either number or seq, or neither for all of the kind; status, by, comment
     closed: list[Row]
@@ -94,7 +94,7 @@ _CLOSE_ENTRIES = """
 # Retrying a failed run brings back the waits that its failure withdrew.
 _OPEN_ENTRIES = """
     INSERT INTO chat_inboxentry (
-        session_id, number, seq, kind, node_id, title, "group",
+        session_id, number, seq, bot_id, kind, node_id, title, "group",
         created_at, announce_at, status, closed_by, comment, announce_attempts
     ) VALUES {rows} ON CONFLICT (session_id, number) DO UPDATE SET status = 'open', closed_at = NULL"""
 

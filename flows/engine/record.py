@@ -83,6 +83,7 @@ class Notice(Record):
 
     kind: Literal["unknown", "failed", "escalation"]
     id: int
+    bot: int | None
     node_id: str | None
     message: str
 

@@ -104,4 +104,4 @@ class Turn:
             self.record.undo.append(Overwrite(name, old))
 
     def notify(self, kind: Literal["unknown", "failed", "escalation"], node: str | None, text: str) -> None:
-        self.notices.append(Notice(kind, self.state.next_id(), node, text))
+        self.notices.append(Notice(kind, self.state.next_id(), self.bot.pk, node, text))

@@ -29,10 +29,9 @@ class InboxAdmin(Pages):
         if after := number_in(request, "after"):
             entries = entries.filter(pk__lt=after)
         ids = list(entries.values_list("pk", flat=True)[: PAGE + 1])
-        shown = inbox.with_bots().filter(pk__in=ids[:PAGE]).order_by("-pk")
+        shown = InboxEntry.objects.filter(pk__in=ids[:PAGE]).select_related("bot").order_by("-pk")
         takeovers = (entry for entry in shown if entry.kind in inbox.TAKEOVERS and entry.status == OPEN)
         said = sessions.last_messages([entry.session_id for entry in takeovers])
-        names = sessions.bot_names()
         tabs = [
             ("", "Open", sum(counts.values())),
             *((name, inbox.TRAYS[name].label, count) for name, count in counts.items()),
@@ -41,7 +40,7 @@ class InboxAdmin(Pages):
         return self.show(
             request,
             "inbox",
-            rows=[(entry, names.get(entry.bot_slug), said.get(entry.session_id)) for entry in shown],
+            rows=[(entry, said.get(entry.session_id)) for entry in shown],
             older=ids[PAGE - 1] if len(ids) > PAGE else None,
             tabs=tabs,
             tray=tray,

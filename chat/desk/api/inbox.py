@@ -6,7 +6,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from bots.api.conventions import caller_of, checked
-from chat.desk import actions, inbox
+from chat.desk import actions
 from chat.desk.api.base import TURN_REPLY, DeskViewSet
 from chat.desk.api.serializers import (
     ApprovalFilterSerializer,
@@ -20,11 +20,11 @@ from chat.desk.api.serializers import (
 from chat.models import InboxEntry
 from flows.engine.values import JsonObject
 
-FILTERS = {"sessionId": "session_id", "botId": "bot_slug", "kind": "kind", "status": "status"}
+FILTERS = {"sessionId": "session_id", "botId": "bot__slug", "kind": "kind", "status": "status"}
 
 
 class EntryViewSet(DeskViewSet):
-    queryset = inbox.with_bots().order_by("pk")
+    queryset = InboxEntry.objects.select_related("bot").order_by("pk")
     serializer_class = EntrySerializer
     lookup_value_regex = "[0-9]{1,18}"
     group_actions = ("decide",)

@@ -103,7 +103,7 @@ class EntrySerializer(serializers.Serializer):
     kind = ChoiceField(InboxEntry.Kind.values)
     status = CharField()
     sessionId = CharField(source="session_id")
-    botId = CharField(source="bot_slug", allow_null=True)
+    botId = CharField(source="bot.slug")
     nodeId = CharField(source="node_id")
     title = CharField()
     group = CharField()
