@@ -92,7 +92,8 @@ class BuilderViewSet(viewsets.ViewSet):
     def template(self, request: Request, templateId: str) -> Response:
         for template in templates.all():
             if template.id == templateId:
-                return Response({**template._asdict(), "bot": {"tests": template.tests}})
+                bot = {"description": template.bot_description(), "tests": template.tests}
+                return Response({**template._asdict(), "bot": bot})
         raise Refusal(404, "not_found", f'No template has the id "{templateId[:100]}".')
 
     @extend_schema(summary="Find a flow's errors and warnings", request=FLOW, responses=REPORT)

@@ -26,12 +26,13 @@ AGENTS = {
 
 def install() -> None:
     """Adds each bot once. One that has been edited or deleted since is left as it is."""
-    for template_id in templates.IDS:
-        if _was_added(template_id):
+    # The admin lists the newest first.
+    for template in reversed(templates.all()):
+        if _was_added(template.id):
             continue
-        body = templates.export(template_id) | {"public": True}
+        body = templates.export(template.id) | {"public": True, "description": template.bot_description()}
         with transaction.atomic():
-            if template_id == RESEARCH_TEAM:
+            if template.id == RESEARCH_TEAM:
                 body["provider"] = next(iter(references.names("provider")), "openai")
                 _equip_research_team()
             _add(body)

@@ -15,9 +15,14 @@ IDS = ("pizza", "clinic", "lead-form", "refund", "research-team")
 class Template(NamedTuple):
     id: str
     name: str
+    # For the gallery, where operators need to know which tools it calls.
     description: str
     flow: JsonObject
     tests: list[JsonObject]
+
+    def bot_description(self) -> str:
+        """The first node's, which is written for those who chat."""
+        return self.flow["nodes"][0]["data"]["description"]
 
 
 def export(template_id: str) -> JsonObject:

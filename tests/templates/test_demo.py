@@ -54,6 +54,11 @@ def test_the_research_team_works_from_its_notes(demo, model):
     assert len(model.requests) == 3
 
 
+def test_the_home_page_offers_the_pizza_bot_first_and_its_chat_page_names_no_tool(demo):
+    assert "/chat/pizza" in demo.admin.get("/admin/").text.partition("curl")[0]
+    assert "Order a pizza" in (page := demo.anonymous.get("/chat/pizza").text) and "createOrder" not in page
+
+
 def test_a_restart_keeps_edits_and_brings_nothing_back(demo):
     demo.editor.put("/api/bots/pizza", json={"name": "Luigi's"})
     for path in ("bots/clinic", "bots/research-writer", "knowledge-bases/research-notes"):
