@@ -108,6 +108,7 @@ STATIC_URL = "/static/"
 STATICFILES_DIRS = [ASSETS / "static"]
 USE_TZ = True
 TIME_ZONE = "UTC"
+FORMAT_MODULE_PATH = "litebot.formats"
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 if env.text("DATABASE_URL"):
