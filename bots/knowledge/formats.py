@@ -66,7 +66,8 @@ def _markdown(html: str) -> str:
     from bs4 import BeautifulSoup
     from markdownify import MarkdownConverter
 
-    soup = BeautifulSoup(html, "html.parser")
+    # Python's own parser does not know which end tags a page may leave out.
+    soup = BeautifulSoup(html, "lxml")
     for unseen in soup(["script", "style", "template", "noscript", "svg", "nav"]):
         unseen.decompose()
     converter = MarkdownConverter(

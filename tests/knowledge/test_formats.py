@@ -27,6 +27,14 @@ def test_a_web_page_gives_what_a_reader_sees():
     assert chunks("fees.HTM", page, LIMIT) == [(None, "# Fees\n\nEntry is 4 €.")]
 
 
+def test_a_web_page_may_leave_out_the_end_tags_that_are_optional():
+    table = b"<table><tr><th>Item<th>Price<tr><td>Tea<td>4<tr><td>Jam<td>5</table>"
+    assert chunks("a.html", table, LIMIT) == [
+        (None, "| Item | Price |\n| --- | --- |\n| Tea | 4 |\n| Jam | 5 |")
+    ]
+    assert sum(text.count("Hi") for _, text in chunks("a.html", b"<p>Hi" * 1200, LIMIT)) >= 1200
+
+
 def test_a_web_page_is_the_same_with_any_line_ends():
     page = b"<!DOCTYPE html>\n<title>Fees</title>\n<p>Entry\nis free.</p>"
     assert chunks("a.html", page.replace(b"\n", b"\r"), LIMIT) == chunks("a.html", page, LIMIT)
