@@ -177,6 +177,7 @@ def test_a_preview_becomes_a_test_whose_coverage_is_drawn(server, admin_page, pa
     editor.fill('{"name": "Wrong", "turns": [{"open": true}, {"user": "3", "variables": {"count": 4}}]}')
     builder.press("Apply")
     expect(tests).to_contain_text("The test fails")
+    page_problems[:] = [problem for problem in page_problems if "400" not in problem]
     assert builder.accessibility_violations() == []
     tests.get_by_role("button", name="Quantity").click()
     expect(builder.control("Label")).to_have_value("Quantity")
@@ -188,7 +189,6 @@ def test_a_preview_becomes_a_test_whose_coverage_is_drawn(server, admin_page, pa
     builder.press("Save draft")
     expect(builder.status).not_to_have_text("Unsaved changes")
     assert stored(server, builder.bot_id)["tests"] == []
-    page_problems[:] = [problem for problem in page_problems if "400" not in problem]
 
 
 def test_saving_a_test_brings_in_those_added_elsewhere(server, admin_page):
