@@ -14,6 +14,8 @@ from flows.decoding import text_of
 
 CHUNK_CHARACTERS = 1200
 OVERLAP = 150
+# The splitter's time grows with the square of a text's length, so it is given this much at a time.
+WINDOW_CHARACTERS = 20 * CHUNK_CHARACTERS
 # Markup and pictures make an honest Word file several times as large unpacked.
 UNPACKED_FACTOR = 10
 
@@ -29,18 +31,30 @@ def chunks(name: str, content: bytes, limit: int) -> list[Page]:
     suffix = PurePath(name).suffix.lower()
     if suffix not in _FORMATS:
         raise ValueError(f"{suffix} files are not supported. Save it as PDF, DOCX, HTML, Markdown or text.")
-    read, splitter = _FORMATS[suffix]
-    split = splitter(CHUNK_CHARACTERS, overlap=OVERLAP).chunks
+    read, kind = _FORMATS[suffix]
+    splitter = kind(CHUNK_CHARACTERS, overlap=OVERLAP)
     found: list[Page] = []
     room = limit
     for page, text in read(content, limit) if content else []:
         if (room := room - len(text)) < 0:
             raise ValueError(f"The file holds more than {limit:,} characters. Split it into several.")
-        found += [(page, chunk) for chunk in split(_tidy(text)) if any(map(str.isalnum, chunk))]
+        found += [(page, chunk) for chunk in _split(_tidy(text), splitter) if any(map(str.isalnum, chunk))]
     if not found:
         advice = " If it is a scan, run it through text recognition (OCR) first." if suffix == ".pdf" else ""
         raise ValueError(f"The file has no text.{advice}")
     return found
+
+
+def _split(text: str, splitter: TextSplitter | MarkdownSplitter) -> Iterator[str]:
+    start = 0
+    while start < len(text):
+        end = start + WINDOW_CHARACTERS
+        found = splitter.chunk_indices(text[start:end])
+        # The window may have cut its last chunk short, so the next begins with it.
+        if end < len(text) and found and found[-1][0] > 0:
+            end = start + found.pop()[0]
+        yield from (chunk for _, chunk in found)
+        start = end
 
 
 def _tidy(text: str) -> str:

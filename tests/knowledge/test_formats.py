@@ -22,6 +22,15 @@ def test_a_word_file_gives_its_paragraphs():
     ]
 
 
+@pytest.mark.parametrize("name", ["a.txt", "a.md"])
+@pytest.mark.parametrize("joint", [" ", "。", "\n\n", " " * 200])
+def test_a_long_text_is_split_without_losing_or_cutting_a_word(name, joint):
+    words = [f"éж{number}x" for number in range(12_000)]
+    found = [text for _, text in chunks(name, joint.join(words).encode(), 10 * LIMIT)]
+    assert {word for text in found for word in text.replace("。", " ").split()} == set(words)
+    assert max(map(len, found)) <= CHUNK_CHARACTERS
+
+
 def test_a_web_page_gives_what_a_reader_sees():
     page = b"<nav>Home</nav><script>track()</script><h1>Fees</h1><p>Entry is 4&nbsp;&euro;.<img src=x></p>"
     assert chunks("fees.HTM", page, LIMIT) == [(None, "# Fees\n\nEntry is 4 €.")]
