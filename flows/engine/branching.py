@@ -80,10 +80,10 @@ def _rivals(fork: Fork, node: Node) -> list[int]:
 
 
 def _parting(one: Branch, other: Branch) -> Fork | None:
-    for mine in reversed(one.forks):
-        for theirs in other.forks:
-            if mine.id == theirs.id and set(mine.arms).isdisjoint(theirs.arms):
-                return mine
+    theirs = {fork.id: fork.arms for fork in other.forks}
+    for fork in reversed(one.forks):
+        if fork.id in theirs and set(fork.arms).isdisjoint(theirs[fork.id]):
+            return fork
     return None
 
 
