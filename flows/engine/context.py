@@ -207,8 +207,7 @@ class Context:
             and not (place.frame.writes or place.branch.writes)
         ):
             place = place.parent
-        for name, value in writes.items():
-            if place:
-                place.branch.writes[name] = Write(place.branch.order, value)
-            else:
-                self.turn.write(name, value)
+        if place is None:
+            self.turn.write(writes)
+        else:
+            place.branch.writes |= {name: Write(place.branch.order, value) for name, value in writes.items()}

@@ -17,7 +17,7 @@ def keep_writes(turn: Turn) -> Failure | None:
     for name, value in unmerged_writes(turn.run.frame).items():
         try:
             turn.variables.check({name: value}, turn.ports.limits)
-            turn.write(name, value)
+            turn.write({name: value})
         except StepError as error:
             failure = Failure(error.code, error.message)
     return failure

@@ -129,5 +129,4 @@ def _undo(turn: Turn, log: list[Undo]) -> None:
             given.update(entry.names)
         elif isinstance(entry, Overwrite) and entry.name not in given:
             restored[entry.name] = entry.old
-    for name, value in restored.items():
-        turn.write(name, value)
+    turn.write(restored)

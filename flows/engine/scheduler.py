@@ -8,7 +8,7 @@ from flows.engine.events import Returned
 from flows.engine.outcomes import Finish
 from flows.engine.record import Visit
 from flows.engine.state import Branch, Failure, Frame, Phase, WaitKind
-from flows.engine.stepping import conclude, finish, route_failure, take_step
+from flows.engine.stepping import conclude, finish, route_failure, take_steps
 from flows.engine.turn import Turn
 from flows.engine.variables import unmerged_writes
 
@@ -28,8 +28,7 @@ class Scheduler:
         if (branch := self._only_branch()) and branch.phase is Phase.READY:
             context = Context(self.turn, self.turn.run.frame, branch, None)
             context.has_the_floor = True
-            while await take_step(context):
-                pass
+            await take_steps(context)
             if branch is self._only_branch() and branch.phase in _AT_REST:
                 return None
         while True:
@@ -38,8 +37,7 @@ class Scheduler:
                 await self._run_side_by_side(ready)
             elif ready:
                 # A branch with none beside it needs neither a task nor a survey between its steps.
-                while await take_step(ready[0]) and len(self.leaves) == 1:
-                    pass
+                await take_steps(ready[0], only_one=len(self.leaves) > 1)
             elif failed := next((leaf for leaf in self.leaves if leaf.branch.failure), None):
                 if not self._route_outwards(failed):
                     return failed.branch.failure
@@ -56,7 +54,7 @@ class Scheduler:
         turn, has_news = self.turn, asyncio.Event()
 
         async def follow(context: Context) -> None:
-            await take_step(context)
+            await take_steps(context, only_one=True)
             self.running.remove(id(context.branch))
             has_news.set()
 

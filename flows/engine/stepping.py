@@ -1,4 +1,4 @@
-"""Running one step of one branch, and acting on how it came out."""
+"""Running the steps of one branch, and acting on how each came out."""
 
 import logging
 
@@ -20,55 +20,58 @@ from flows.engine.variables import merge_writes
 
 logger = logging.getLogger(__name__)
 
+# Seconds. A quicker step would round to 0 ms, which its visit leaves out.
+SHORTEST_TIMED = 1e-5
 
-async def take_step(context: Context) -> bool:
-    """Returns whether the branch simply moved on to another step."""
-    turn, branch = context.turn, context.branch
-    node, signal = context.graph.nodes[branch.node], branch.signal
-    visit = Visit(node.id, branch.previous, resumed=signal is not None)
-    if branch.also_from:
-        visit.also_from, branch.also_from = branch.also_from, []
-    if branch.forks:
-        branch.forks = [fork for fork in branch.forks if fork.node != node.id]
-    began = turn.ports.now()
+
+async def take_steps(context: Context, *, only_one: bool = False) -> None:
+    """Goes on for as long as the branch simply moves from one step to the next."""
+    turn, branch, nodes = context.turn, context.branch, context.graph.nodes
+    run, limits, now = turn.run, turn.ports.limits, turn.ports.now
     outcome: Outcome | None
-    try:
-        run, limits = turn.run, turn.ports.limits
-        run.steps += 1
-        if run.steps > limits.steps:
-            raise StepError("step_limit", f"Too many steps without a wait: {limits.describe('steps')}.")
-        outcome = await (node.step.run(context) if signal is None else node.step.resume(context, signal))
-        if context.pending:
-            turn.variables.check(context.pending, limits)
-    except EffectHeld:
-        branch.phase, branch.wait = Phase.WAITING, OpenWait(turn.state.next_id(), WaitKind.EFFECT)
-        return False
-    except Interrupted:
-        raise
-    except Exception as error:
-        visit.error = _failure(node, error)
-        context.pending = {}
-        outcome = route_failure(context, visit.error)
-        if outcome is None:
-            branch.phase, branch.failure = Phase.FAILED, visit.error
-    visit.ms = turn.ms_since(began)
-    moved_on = conclude(context, node, visit, outcome)
-    if moved_on:
-        return True
+    while True:
+        node, signal = nodes[branch.node], branch.signal
+        visit = Visit(node.id, branch.previous, resumed=signal is not None)
+        if branch.also_from:
+            visit.also_from, branch.also_from = branch.also_from, []
+        if branch.forks:
+            branch.forks = [fork for fork in branch.forks if fork.node != node.id]
+        began = now()
+        try:
+            run.steps += 1
+            if run.steps > limits.steps:
+                raise StepError("step_limit", f"Too many steps without a wait: {limits.describe('steps')}.")
+            outcome = await (node.step.run(context) if signal is None else node.step.resume(context, signal))
+            if context.pending:
+                turn.variables.check(context.pending, limits)
+        except EffectHeld:
+            branch.phase, branch.wait = Phase.WAITING, OpenWait(turn.state.next_id(), WaitKind.EFFECT)
+            return
+        except Interrupted:
+            raise
+        except Exception as error:
+            outcome = _fail(context, node, visit, error)
+        if now() - began >= SHORTEST_TIMED:
+            visit.ms = turn.ms_since(began)
+        if not conclude(context, node, visit, outcome) or only_one:
+            break
     if isinstance(outcome, Enter):
         await _enter(context, outcome)
     elif isinstance(outcome, Revise):
         await repair.revise(context, outcome)
-    return False
 
 
-def _failure(node: Node, error: Exception) -> Failure:
+def _fail(context: Context, node: Node, visit: Visit, error: Exception) -> Next | None:
     if not isinstance(error, StepError):
         logger.error("The %s step raised", node.step.type, exc_info=error)
         error = StepError("step_error", f"The step raised {type(error).__name__}. See the server's log.")
     failure = Failure(error.code, f'Node "{node.label}": {error.message}', node.id, uncertain=error.uncertain)
     failure.resumable = node.step.resumes_after(failure)
-    return failure
+    visit.error, context.pending = failure, {}
+    outcome = route_failure(context, failure)
+    if outcome is None:
+        context.branch.phase, context.branch.failure = Phase.FAILED, failure
+    return outcome
 
 
 def route_failure(context: Context, failure: Failure) -> Next | None:
@@ -88,7 +91,7 @@ def route_failure(context: Context, failure: Failure) -> Next | None:
 
 def conclude(context: Context, node: Node, visit: Visit, outcome: Outcome | None) -> bool:
     """Applies what a step did, and records it. Without an outcome, the branch stays as it failed."""
-    branch = context.branch
+    turn, frame, branch = context.turn, context.frame, context.branch
     if writes := context.pending:
         context.store(writes)
         context.pending, visit.wrote = {}, writes
@@ -107,30 +110,27 @@ def conclude(context: Context, node: Node, visit: Visit, outcome: Outcome | None
             if outcome.sayable is not None:
                 branch.unsaid = as_text(outcome.input.get("text")) if outcome.sayable else ""
         branch.signal = branch.wait = branch.memory = None
-        _record(context, node, visit)
-        if isinstance(outcome, Finish):
-            return finish(context, outcome)
-        visit.exit = outcome.exit or None
-        return _leave(context, node, outcome)
+    else:
+        visit.waiting = outcome is not None
 
-    visit.waiting = outcome is not None
-    _record(context, node, visit)
-    if isinstance(outcome, Wait):
-        _wait(context, outcome)
-    return False
-
-
-def _record(context: Context, node: Node, visit: Visit) -> None:
-    turn, frame = context.turn, context.frame
     if frame.version != turn.record.version:
         visit.bot, visit.version = frame.bot, frame.version
     turn.record.visits.append(visit)
     if turn.tracing:
         turn.outbox.append(Snapshot(visit, node.step.type, context.input, dict(context.variables)))
 
+    if isinstance(outcome, Next):
+        visit.exit = outcome.exit or None
+        return _leave(context, node, outcome)
+    if isinstance(outcome, Finish):
+        finish(context, outcome)
+    elif isinstance(outcome, Wait):
+        _wait(context, outcome)
+    return False
+
 
 def _leave(context: Context, node: Node, outcome: Next) -> bool:
-    branch, targets, only = context.branch, node.targets(outcome.exit), outcome.only
+    branch, targets, only = context.branch, node.routes.get(outcome.exit, ()), outcome.only
     if only is not None and not only and targets:
         meeting = context.graph.meeting(node, targets)
         targets, only = [meeting] if meeting else [], None

@@ -10,7 +10,7 @@ from flows.engine.events import Event
 from flows.engine.ports import Ports
 from flows.engine.record import Message, Notice, Overwrite, Snapshot, Summary, TurnRecord
 from flows.engine.state import Run, Speech, State
-from flows.engine.values import Json
+from flows.engine.values import JsonObject
 from flows.engine.variables import Variables
 from flows.engine.wording import sentence
 
@@ -96,12 +96,13 @@ class Turn:
     def say_sentence(self, key: str, **details: str) -> None:
         self.say(Speech(sentence(self.bot, key, **details)))
 
-    def write(self, name: str, value: Json) -> None:
-        """Sets a session variable, or removes it if `value` is UNSET, in a way that can be undone."""
-        old = self.variables.values.get(name, UNSET)
-        if self.variables.put(name, value) and name not in self.logged:
-            self.logged.add(name)
-            self.record.undo.append(Overwrite(name, old))
+    def write(self, writes: JsonObject) -> None:
+        """Sets session variables, or removes those that are UNSET, in a way that can be undone."""
+        for name, value in writes.items():
+            old = self.variables.values.get(name, UNSET)
+            if self.variables.put(name, value) and name not in self.logged:
+                self.logged.add(name)
+                self.record.undo.append(Overwrite(name, old))
 
     def notify(self, kind: Literal["unknown", "failed", "escalation"], node: str | None, text: str) -> None:
         self.notices.append(Notice(kind, self.state.next_id(), self.bot.pk, node, text))
