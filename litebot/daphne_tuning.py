@@ -40,11 +40,39 @@ class Socket(ws_protocol.WebSocketProtocol):
             self.onMessage(b"".join(parts), self.message_is_binary)
 
 
+class _Writes:
+    """Twisted asks the kernel whether it may write before each write. It nearly always may."""
+
+    def __init__(self, reactor: Any) -> None:
+        self._reactor, self._wait_until_writable = reactor, reactor.addWriter
+        self._due: set[Any] = set()
+
+    def add(self, transport: Any) -> None:
+        if not isinstance(transport, tcp.Server):
+            self._wait_until_writable(transport)
+        elif transport not in self._due:
+            self._due.add(transport)
+            server.twisted_loop.call_soon(self.flush, transport)
+
+    def flush(self, transport: Any) -> None:
+        if transport in self._due:
+            self._due.remove(transport)
+            if transport.connected:
+                self._reactor._readOrWrite(transport, False)
+            if transport.connected and (transport.dataBuffer or transport._tempDataLen):
+                self._wait_until_writable(transport)
+
+
+_writes = _Writes(server.reactor)
+
+
 class Server(server.Server):
     async def handle_reply(self, protocol: Any, message: dict[str, Any]) -> None:
         if (text := message.get("text")) and protocol.state == protocol.STATE_OPEN:
             # Past four layers of checks, one of which would hold our frames to the limit on the callers'.
             protocol.sendFrame(protocol.MESSAGE_TYPE_TEXT, text.encode())
+            if not message.get("more"):
+                _writes.flush(protocol.transport)
             return
         await super().handle_reply(protocol, message)
         # Holds a streamed response back for a slow reader. Daphne would keep all of it in memory.
@@ -52,30 +80,8 @@ class Server(server.Server):
             await asyncio.sleep(0.01)
 
 
-def _write_at_once(reactor: Any) -> None:
-    """Twisted asks the kernel whether it may write before each write. It nearly always may."""
-    wait_until_writable = reactor.addWriter
-    due: set[Any] = set()
-
-    def write(transport: Any) -> None:
-        due.remove(transport)
-        if transport.connected:
-            reactor._readOrWrite(transport, False)
-            if transport.connected and (transport.dataBuffer or transport._tempDataLen):
-                wait_until_writable(transport)
-
-    def add_writer(transport: Any) -> None:
-        if not isinstance(transport, tcp.Server):
-            wait_until_writable(transport)
-        elif transport not in due:
-            due.add(transport)
-            server.twisted_loop.call_soon(write, transport)
-
-    reactor.addWriter = add_writer
-
-
 def apply() -> None:
-    _write_at_once(server.reactor)
+    server.reactor.addWriter = _writes.add
     # Each read and write would be wrapped in a context for a log that goes nowhere.
     vars(asyncioreactor).update(callWithLogger=lambda _, function, *args: function(*args))
     http_protocol.WebRequest = Request

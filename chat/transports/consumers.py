@@ -189,7 +189,7 @@ class SocketConsumer(AsyncWebsocketConsumer):
                 while messages := self._unsent:
                     self._unsent = []
                     for message in messages:
-                        # Lets `litebot.uvicorn_tuning` send them in one packet. Other servers ignore it.
+                        # Lets the servers of `litebot serve` send them in one packet. Others ignore it.
                         message["more"] = message is not messages[-1]
                         await self.base_send(message)
                 if not self.is_open:
