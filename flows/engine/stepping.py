@@ -29,6 +29,7 @@ async def take_steps(context: Context, *, only_one: bool = False) -> None:
     turn, branch, nodes = context.turn, context.branch, context.graph.nodes
     run, limits, now = turn.run, turn.ports.limits, turn.ports.now
     outcome: Outcome | None
+    began = now()
     while True:
         node, signal = nodes[branch.node], branch.signal
         visit = Visit(node.id, branch.previous, resumed=signal is not None)
@@ -36,7 +37,6 @@ async def take_steps(context: Context, *, only_one: bool = False) -> None:
             visit.also_from, branch.also_from = branch.also_from, []
         if branch.forks:
             branch.forks = [fork for fork in branch.forks if fork.node != node.id]
-        began = now()
         try:
             run.steps += 1
             if run.steps > limits.steps:
@@ -51,8 +51,9 @@ async def take_steps(context: Context, *, only_one: bool = False) -> None:
             raise
         except Exception as error:
             outcome = _fail(context, node, visit, error)
-        if now() - began >= SHORTEST_TIMED:
+        if (ended := now()) - began >= SHORTEST_TIMED:
             visit.ms = turn.ms_since(began)
+        began = ended
         if not conclude(context, node, visit, outcome) or only_one:
             break
     if isinstance(outcome, Enter):

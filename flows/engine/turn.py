@@ -98,9 +98,9 @@ class Turn:
 
     def write(self, writes: JsonObject) -> None:
         """Sets session variables, or removes those that are UNSET, in a way that can be undone."""
-        for name, value in writes.items():
+        for name in writes:
             old = self.variables.values.get(name, UNSET)
-            if self.variables.put(name, value) and name not in self.logged:
+            if self.variables.put(name, writes[name]) and name not in self.logged:
                 self.logged.add(name)
                 self.record.undo.append(Overwrite(name, old))
 

@@ -39,8 +39,8 @@ class Variables:
     def check(self, writes: JsonObject, limits: Limits) -> None:
         """Raises unless all of `writes` fit."""
         growth = 0
-        for name, value in writes.items():
-            if value is UNSET:
+        for name in writes:
+            if (value := writes[name]) is UNSET:
                 growth -= len(self.encoded.get(name, b""))
                 continue
             text = _encode(value)
