@@ -40,7 +40,7 @@ def _load_graph(version_pk: int) -> Graph:
 
 
 _index = Cached(_load_index)
-_graphs = Cached(_load_graph, size=256)
+_graphs = Cached(_load_graph)
 
 
 async def find(bot_id: str) -> BotSettings | None:
