@@ -66,7 +66,7 @@ def local_url(host: str, port: int) -> str:
 
 
 def chat_links(url: str) -> list[str]:
-    bots = Bot.objects.active().filter(public=True).order_by("pk")[:MOST_LINKS]
+    bots = Bot.objects.active().filter(public=True).order_by("-pk")[:MOST_LINKS]
     return [f"  Chat      {url}/chat/{slug}  ({name})" for slug, name in bots.values_list("slug", "name")]
 
 
