@@ -1,7 +1,7 @@
 """The steps as the builder and the docs see them."""
 
 from functools import cache
-from inspect import cleandoc
+from inspect import cleandoc, get_annotations
 from typing import Any
 
 from flows.engine.step import CATALOG, Category, Step
@@ -24,7 +24,7 @@ def _entry(step_type: str) -> JsonObject:
     step = CATALOG[step_type]
     schema = step.config_class.model_json_schema()
     # A step's own fields lead; those that it inherits are the less used ones.
-    own = [name for fields in step.config_class.__mro__ for name in vars(fields).get("__annotations__", ())]
+    own = [name for fields in step.config_class.__mro__ for name in get_annotations(fields)]
     order = [step.config_class.key(name) for name in own if name in step.config_class.model_fields]
     schema["properties"] = {key: schema["properties"][key] for key in ["label", *order]}
     schema.pop("description", None)
