@@ -22,7 +22,8 @@ def _application() -> Callable[..., Any]:
     application = import_module("litebot.asgi").application
     # What exists by now lasts for good, and a turn makes next to no cycles: looking for them can be rare.
     gc.freeze()
-    gc.set_threshold(20_000, 10, 10)
+    # A closed socket is a cycle, though, and by then an old one, so the older generations are not put off.
+    gc.set_threshold(5_000, 1, 1)
     return application
 
 
