@@ -30,15 +30,6 @@ def bot_named(bot_id: str) -> Bot | None:
     return Bot.objects.filter(slug=bot_id).order_by("-pk").first()
 
 
-def bot_names() -> dict[str, str]:
-    return dict(Bot.objects.order_by("pk").values_list("slug", "name"))
-
-
-def bots_of(session: Session, names: dict[str, str]) -> str:
-    """Every bot that it has had, the current one last."""
-    return " → ".join(names.get(slug, slug) for slug in read_state(session.state).bots)
-
-
 def listed(bot_id: str | None = None, status: str | None = None) -> SessionQuerySet:
     """Newest first, as an index has them: a bot's by their start, all by their last turn."""
     found = Session.objects.real().filter(status=status) if status else Session.objects.real()

@@ -5,9 +5,10 @@ of the sessions that have been active since the last look are read, and those wi
 """
 
 import asyncio
+from collections.abc import Iterable
 from contextlib import suppress
 from datetime import datetime, timedelta
-from itertools import islice
+from itertools import chain, islice
 
 from django.db import IntegrityError
 from django.db.models import Value
@@ -44,20 +45,29 @@ def catch_up() -> None:
 
 
 def _note(session_ids: list[str]) -> None:
-    newest_named = dict(Bot.objects.order_by("pk").values_list("slug", "pk"))
     noted = set(Stay.objects.filter(session__in=session_ids).values_list("session_id", "bot_id"))
-    columns = ("pk", "created_at", "state", "first_bot", "first_bot__slug")
-    stays = []
-    for pk, created_at, state, first, slug in Session.objects.filter(pk__in=session_ids).values_list(
-        *columns
-    ):
-        bots = [first if name == slug else newest_named.get(name) for name in read_state(state).bots]
-        stays += [
-            Stay(session_id=pk, bot_id=bot, created_at=created_at)
-            for bot in bots
-            if bot and (pk, bot) not in noted
-        ]
+    stays = [
+        Stay(session=session, bot=bot, created_at=session.created_at)
+        for session, bots in bots_of(Session.objects.filter(pk__in=session_ids)).items()
+        for bot in bots
+        if (session.pk, bot.pk) not in noted
+    ]
     Stay.objects.bulk_create(stays, ignore_conflicts=True)
+
+
+def bots_of(sessions: Iterable[Session]) -> dict[Session, list[Bot]]:
+    """Every bot that each has had, the current one last.
+
+    A newer bot may have taken a deleted one's id, so the two that a session's row names go before the newest.
+    """
+    slugs = {session: read_state(session.state).bots for session in sessions}
+    named = Bot.objects.filter(slug__in=set(chain(*slugs.values()))).only("slug", "name").order_by("pk")
+    newest, by_pk = {bot.slug: bot for bot in named}, {bot.pk: bot for bot in named}
+    found = {}
+    for session, had in slugs.items():
+        own = {by_pk[pk].slug: by_pk[pk] for pk in (session.first_bot_id, session.bot_id) if pk in by_pk}
+        found[session] = [own.get(slug, newest[slug]) for slug in had if slug in newest]
+    return found
 
 
 async def keep_up() -> None:

@@ -75,3 +75,12 @@ def test_a_transfer_leaves_an_entry_with_the_bot_that_opened_it(server):
     assert "Approval · Reception" in server.admin.get("/admin/desk/inboxitem/?tray=closed").text
     for page in (f"?bot={first}", f"{chat.session_id}/"):
         assert "Reception → Refunds" in server.admin.get(f"/admin/desk/conversation/{page}").text
+
+
+def test_a_conversation_keeps_its_bots_name_when_a_newer_bot_takes_the_id(server):
+    bot = server.create_bot(SURVEY, name="Old <survey>")
+    chat = converse(server, bot, "Ada")
+    assert server.editor.delete(f"/api/bots/{bot}").is_success
+    assert server.create_bot(SURVEY, id=bot, name="New survey") == bot
+    html = server.admin.get(f"/admin/desk/conversation/{chat.session_id}/").text
+    assert "Old &lt;survey&gt;" in html and "New survey" not in html

@@ -7,7 +7,7 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.urls import URLPattern
 
-from chat.desk import sessions
+from chat.desk import sessions, stays
 from chat.desk.admin.base import Pages, browse, choose_bot
 from chat.desk.admin.transcript import transcript
 from chat.desk.analytics.tally import tokens
@@ -35,8 +35,7 @@ class ConversationAdmin(Pages):
         page = browse(request, choice["bot"], in_messages)
         listed = page["found"].sessions
         said = sessions.last_messages([session.pk for session in listed])
-        names = sessions.bot_names()
-        rows = [(session, sessions.bots_of(session, names), said.get(session.pk)) for session in listed]
+        rows = [(session, bots, said.get(session.pk)) for session, bots in stays.bots_of(listed).items()]
         return self.show(request, "conversations", rows=rows, **choice, **page)
 
     def conversation(self, request: HttpRequest, session_id: str) -> HttpResponse:

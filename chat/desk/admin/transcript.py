@@ -6,7 +6,7 @@ from django.conf import settings
 from django.http import HttpRequest
 
 from bots.access import can_edit, user_caller
-from chat.desk import actions, sessions
+from chat.desk import actions, sessions, stays
 from chat.desk.admin.base import PAGE, number_in
 from chat.desk.analytics.tally import tokens
 from chat.desk.inbox import TAKEOVERS
@@ -28,7 +28,7 @@ def transcript(request: HttpRequest, session: Session, focus: InboxEntry | None 
     in_person = session.status == Status.HANDOFF or read_state(session.state).escalated
     return {
         "session": session,
-        "bot_names": sessions.bots_of(session, sessions.bot_names()) if session.bot else "Preview",
+        "bots": stays.bots_of([session])[session] if session.bot else ["Preview"],
         "turns": shown,
         "earlier": newest[PAGE - 1].seq if len(newest) > PAGE else None,
         "variables": sorted(sessions.variables(session).items()),
