@@ -63,8 +63,10 @@ class VisitSerializer(serializers.Serializer):
     exit = CharField(allow_null=True)
     waiting = BooleanField()
     resumed = BooleanField()
-    error = JSONField(allow_null=True)
-    input = JSONField(allow_null=True, help_text="Null where the step passed its input on unchanged.")
+    error = serializers.DictField(allow_null=True)
+    input = serializers.DictField(
+        allow_null=True, help_text="Null where the step passed its input on unchanged."
+    )
     wrote = serializers.DictField()
     removed = serializers.ListField(child=CharField())
     calls = serializers.ListField(child=JSONField())
@@ -82,7 +84,7 @@ class TurnSerializer(serializers.Serializer):
     status = CharField()
     botId = CharField()
     version = IntegerField(allow_null=True, help_text="Null for a prompt bot and a preview's unsaved flow.")
-    error = JSONField(allow_null=True)
+    error = serializers.DictField(allow_null=True)
     output = JSONField(required=False)
     messages = serializers.ListField(child=JSONField())
     visits = VisitSerializer(many=True)
