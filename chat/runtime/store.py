@@ -1,7 +1,8 @@
 """Storing turns: compare-and-swap, with group commit.
 
-A child process (writer.py) writes one batch while the next gathers here. Under load many turns share one
-fsync; alone, a turn waits for nothing.
+A child process (writer.py) writes one batch while the next gathers here, so under load many turns share one
+fsync. Waking that process takes as long as a commit to SQLite on a fast disk, so while commits come alone and
+are quick, they are written here instead.
 """
 
 import asyncio
@@ -12,19 +13,23 @@ import secrets
 import socket
 import subprocess
 import sys
+import time
 from collections.abc import Callable
 from typing import TypeAlias
 
 from django.db import connection
 from msgspec import Raw, msgpack
+from msgspec.structs import replace
 
 from chat.runtime import writer
-from chat.runtime.writer import Commit, Result, Target
+from chat.runtime.writer import Commit, Result, Target, Writer
 from flows.engine.ports import Interrupted
 
 logger = logging.getLogger(__name__)
 
 MOST_COMMITS = 256
+# A commit that takes longer sends the next to the child, so that a slow disk does not hold up the event loop.
+QUICK_SECONDS = 0.002
 _SQLITE_PRAGMAS = (
     "PRAGMA foreign_keys=ON",
     # A batch's swaps go through a temporary table.
@@ -35,6 +40,7 @@ _SQLITE_PRAGMAS = (
 
 new_revision = itertools.count(secrets.randbits(62)).__next__
 _encode = msgpack.Encoder().encode
+_decode = msgpack.Decoder(Commit).decode
 
 
 class Conflict(Interrupted):
@@ -61,6 +67,14 @@ def target() -> Target:
     role = options.get("assume_role")
     statements = [f"SET ROLE {connection.ops.quote_name(role)}"] if role else []
     return Target("psycopg", {"connect_timeout": 5, **parameters, "autocommit": True}, statements)
+
+
+def _local_writer(database: Target) -> Writer | None:
+    """One that is fit for the event loop, since it waits for no lock and no network."""
+    if database.driver != "sqlite3":
+        return None
+    parameters = database.parameters | {"timeout": 0, "check_same_thread": False}
+    return Writer(replace(database, parameters=parameters))
 
 
 class _WriterProcess:
@@ -96,26 +110,47 @@ class _Store:
         self._batch: list[tuple[Raw, Done]] = []
         self._is_second_try = False
         self._writer: _WriterProcess | None = None
+        self._local: Writer | None = None
+        self._began = 0.0
+        # Nothing is being written, and the last commit was alone and quick.
+        self._is_quiet = False
 
     def submit(self, commit: Commit, done: Done) -> None:
         """Calls `done` on this event loop, once the commit is on disk or has failed."""
         self._gathered.append((Raw(_encode(commit)), done))
-        self._begin_batch()
+        if self._is_quiet and self._local and len(self._gathered) == 1:
+            # Not at once: it may be the first of a burst.
+            asyncio.get_running_loop().call_soon(self._begin_batch)
+        else:
+            self._begin_batch()
 
     def _begin_batch(self) -> None:
         if self._gathered and not self._batch:
             self._batch, self._gathered = self._gathered[:MOST_COMMITS], self._gathered[MOST_COMMITS:]
-            self._is_second_try = False
+            is_alone = self._is_quiet and len(self._batch) == 1
+            self._began, self._is_second_try, self._is_quiet = time.monotonic(), False, False
             # A server has one loop for good. A script may run one for each turn.
             if self._writer and self._writer.loop.is_closed():
                 self._close_writer()
+            if is_alone and self._local:
+                self._write_here(self._local)
+            else:
+                self._send()
+
+    def _write_here(self, local: Writer) -> None:
+        """If the database refuses, the child tries again. It can wait for a lock."""
+        results = local.write_apart([_decode(commit) for commit, _ in self._batch])
+        if isinstance(results[0], str):
             self._send()
+        else:
+            self._answer(results)
 
     def _send(self) -> None:
         try:
             if self._writer is None:
-                self._writer = _WriterProcess(self._receive)
-                self._writer.send(target())
+                database = target()
+                self._writer, self._local = _WriterProcess(self._receive), _local_writer(database)
+                self._writer.send(database)
             self._writer.send([commit for commit, _ in self._batch])
         except OSError as error:
             self._replace_writer(error)
@@ -141,10 +176,14 @@ class _Store:
     def _close_writer(self) -> None:
         if self._writer:
             self._writer.close()
-            self._writer = None
+        if self._local:
+            self._local.disconnect()
+        self._writer = self._local = None
 
     def _answer(self, results: list[Result]) -> None:
         batch, self._batch = self._batch, []
+        was_quick = time.monotonic() - self._began < QUICK_SECONDS
+        self._is_quiet = was_quick and len(batch) == 1 and not self._gathered
         self._begin_batch()
         if reasons := [result for result in results if isinstance(result, str)]:
             logger.error("The database refused %d turns: %s", len(reasons), reasons[0])

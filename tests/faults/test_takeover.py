@@ -7,28 +7,18 @@ import pytest
 
 from chat.models import Turn
 from chat.runtime import store
-from chat.runtime.writer import Commit, Writer
+from chat.runtime.writer import Writer
+from tests.faults.commits import commit, stored
 from tests.support.flows import ask, chain, end, start, tool
 from tests.support.waiting import wait_for
 
 
-def commit(expected, seq):
-    turn = (seq, None, None, "ready", 0.0, "{}", "{}", "[]", "", "[]")
-    session, origin = (None, "ready", "{}", None), (None, True, None)
-    return Commit("shared", expected, store.new_revision(), session, origin, turn, {}, None)
-
-
 @pytest.mark.django_db(transaction=True)
 def test_a_commit_that_is_sent_again_is_acknowledged_and_stored_once():
-    async def submit(commit):
-        done = asyncio.get_running_loop().create_future()
-        store.submit(commit, done.set_result)
-        return await done
-
     first = commit(None, 1)
     second = commit(first.revision, 2)
     # Each on an event loop of its own, as in a script.
-    errors = [asyncio.run(submit(each)) for each in (first, first, second, second, first)]
+    errors = [asyncio.run(stored(each)) for each in (first, first, second, second, first)]
     store.submit.__self__._close_writer()
     assert errors[:4] == [None] * 4 and isinstance(errors[4], store.Conflict)
     assert Turn.objects.count() == 2
