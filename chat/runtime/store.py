@@ -14,7 +14,7 @@ import socket
 import subprocess
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sized
 from typing import TypeAlias
 
 from django.db import connection
@@ -28,8 +28,10 @@ from flows.engine.ports import Interrupted
 logger = logging.getLogger(__name__)
 
 MOST_COMMITS = 256
-# A commit that takes longer sends the next to the child, so that a slow disk does not hold up the event loop.
+# A commit that takes longer sends the next to the child, lest a slow disk hold up the event loop.
 QUICK_SECONDS = 0.002
+# Even two callers do better with the child, and theirs often come alone, but not so many in a row.
+QUIET_AFTER = 10
 _SQLITE_PRAGMAS = (
     "PRAGMA foreign_keys=ON",
     # A batch's swaps go through a temporary table.
@@ -112,27 +114,29 @@ class _Store:
         self._writer: _WriterProcess | None = None
         self._local: Writer | None = None
         self._began = 0.0
-        # Nothing is being written, and the last commit was alone and quick.
-        self._is_quiet = False
+        self._was_quick = False
+        self._alone_in_a_row = 0
 
     def submit(self, commit: Commit, done: Done) -> None:
         """Calls `done` on this event loop, once the commit is on disk or has failed."""
         self._gathered.append((Raw(_encode(commit)), done))
-        if self._is_quiet and self._local and len(self._gathered) == 1:
+        if self._local and self._is_quiet(self._gathered):
             # Not at once: it may be the first of a burst.
             asyncio.get_running_loop().call_soon(self._begin_batch)
         else:
             self._begin_batch()
 
+    def _is_quiet(self, commits: Sized) -> bool:
+        return self._was_quick and self._alone_in_a_row >= QUIET_AFTER and len(commits) == 1
+
     def _begin_batch(self) -> None:
         if self._gathered and not self._batch:
             self._batch, self._gathered = self._gathered[:MOST_COMMITS], self._gathered[MOST_COMMITS:]
-            is_alone = self._is_quiet and len(self._batch) == 1
-            self._began, self._is_second_try, self._is_quiet = time.monotonic(), False, False
+            self._began, self._is_second_try = time.monotonic(), False
             # A server has one loop for good. A script may run one for each turn.
             if self._writer and self._writer.loop.is_closed():
                 self._close_writer()
-            if is_alone and self._local:
+            if self._local and self._is_quiet(self._batch):
                 self._write_here(self._local)
             else:
                 self._send()
@@ -182,8 +186,8 @@ class _Store:
 
     def _answer(self, results: list[Result]) -> None:
         batch, self._batch = self._batch, []
-        was_quick = time.monotonic() - self._began < QUICK_SECONDS
-        self._is_quiet = was_quick and len(batch) == 1 and not self._gathered
+        self._was_quick = time.monotonic() - self._began < QUICK_SECONDS
+        self._alone_in_a_row = self._alone_in_a_row + 1 if len(batch) == 1 and not self._gathered else 0
         self._begin_batch()
         if reasons := [result for result in results if isinstance(result, str)]:
             logger.error("The database refused %d turns: %s", len(reasons), reasons[0])

@@ -26,6 +26,7 @@ def sent(monkeypatch):
 
     monkeypatch.setattr(store._WriterProcess, "send", counted)
     monkeypatch.setattr(store, "QUICK_SECONDS", 600)
+    monkeypatch.setattr(store, "QUIET_AFTER", 1)
     yield sizes
     store.submit.__self__._close_writer()
 
